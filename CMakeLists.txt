@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.22)
+project(assay VERSION 0.1.0 DESCRIPTION "A reference interpreter for TOSA" LANGUAGES CXX)
+
+option(ASSAY_TESTS "Build the tests" ON)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# A fused multiply-add would change results. The other two flags only let loops vectorise.
+add_compile_options(-ffp-contract=off -fno-trapping-math -fno-math-errno)
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers)
+
+include(cmake/dependencies.cmake)
+include(cmake/layers.cmake)
+enable_testing()
+
+add_subdirectory(schema)
+add_subdirectory(reference_model)
+add_subdirectory(verif)
+add_subdirectory(cli)

@@ -1,0 +1,16 @@
+assay_layer(cli SOURCES guard.cpp tensor_files.cpp USES assay_runtime assay_verif)
+target_compile_definitions(assay_cli PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
+
+add_executable(assay
+  assay.cpp json.cpp commands/check.cpp commands/inspect.cpp commands/model.cpp commands/ops.cpp
+  commands/recorder.cpp commands/run.cpp)
+target_link_libraries(assay PRIVATE assay_cli CLI11::CLI11 nlohmann_json::nlohmann_json)
+
+add_executable(tosa_reference_model tosa_reference_model.cpp)
+target_link_libraries(tosa_reference_model PRIVATE assay_cli CLI11::CLI11)
+
+# The programs only parse, call and print. Optimising that hard would double their build time.
+target_compile_options(assay PRIVATE -O1)
+target_compile_options(tosa_reference_model PRIVATE -O1)
+
+install(TARGETS assay tosa_reference_model)

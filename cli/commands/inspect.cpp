@@ -1,0 +1,121 @@
+// assay inspect. It does not validate, so that it can show what is in a faulty graph too.
+#include <fmt/format.h>
+
+#include <map>
+
+#include "cli/commands/model.h"
+#include "cli/json.h"
+#include "runtime/variables.h"
+
+namespace assay::cli {
+namespace {
+
+using Tensors = std::vector<std::pair<std::string, TensorType>>;
+
+Tensors typed(const Block& block, const std::vector<std::string>& names) {
+  Tensors tensors;
+  for (const TensorDeclaration* declaration : block.find(names)) {
+    tensors.emplace_back(names[tensors.size()],
+                         declaration != nullptr ? declaration->type : TensorType{.unranked = true});
+  }
+  return tensors;
+}
+
+Json to_json(const AttributeValue& value) {
+  return std::visit(
+      []<class T>(const T& held) -> Json {
+        if constexpr (std::same_as<T, Bytes>) {
+          return std::vector<uint8_t>(held.text().begin(), held.text().end());
+        } else {
+          return held;
+        }
+      },
+      value);
+}
+
+Json operators_of(const Block& block) {
+  Json list = Json::array();
+  for (const Operator& op : block.operators) {
+    Json entry{{"block", block.name},    {"index", list.size()},  {"operator", op.op},
+               {"inputs", op.inputs},    {"outputs", op.outputs}, {"attributes", Json::object()},
+               {"location", op.location}};
+    for (const auto& [name, value] : op.attributes) entry["attributes"][name] = to_json(value);
+    list.push_back(std::move(entry));
+  }
+  return list;
+}
+
+void print_operators(const Block& block) {
+  std::map<std::string_view, std::string> types;
+  for (const TensorDeclaration& tensor : block.tensors) types[tensor.name] = to_string(tensor.type);
+  fmt::print("\nblock \"{}\"\n", printable(block.name));
+  for (size_t i = 0; i < block.operators.size(); ++i) {
+    const Operator& op = block.operators[i];
+    std::string line = fmt::format("{:5} {}({})", i, op.op, fmt::join(op.inputs, ", "));
+    for (const auto& [name, value] : op.attributes) {
+      line += fmt::format(" {}={}", name,
+                          to_json(value).dump(-1, ' ', false, Json::error_handler_t::replace));
+    }
+    line += " ->";
+    for (const std::string& output : op.outputs)
+      line += fmt::format(" {} {}", output, types[output]);
+    fmt::print("{}\n", printable(line));
+  }
+}
+
+}  // namespace
+
+Status inspect(const ModelArguments& model, bool list_operators) {
+  const Graph graph = load_graph(describe_model(model.model), model);
+  const Block& entry = graph.entry();
+  const Variables variables(graph);
+  Tensors state;
+  for (const std::string& name : variables.names()) {
+    state.emplace_back(name, variables[state.size()].type());
+  }
+  const std::array<std::pair<std::string, Tensors>, 3> groups{
+      {{"inputs", typed(entry, entry.inputs)},
+       {"outputs", typed(entry, entry.outputs)},
+       {"variables", state}}};
+
+  std::map<std::string, size_t> counts;
+  size_t constant_bytes = 0;
+  for (const Block& block : graph.blocks) {
+    for (const Operator& op : block.operators) ++counts[op.op];
+    for (const TensorDeclaration& tensor : block.tensors) constant_bytes += tensor.data.size();
+  }
+
+  if (model.json) {
+    Json report = json_report(Status::Valid);
+    report["version"] = to_string(graph.version);
+    for (const auto& [title, tensors] : groups) {
+      report[title] = Json::array();
+      for (const auto& [name, type] : tensors) report[title].push_back(cli::to_json(name, type));
+    }
+    report["blocks"] = graph.blocks.size();
+    report["constant_bytes"] = constant_bytes;
+    report["operator_counts"] = counts;
+    report["operators"] = Json::array();
+    for (const Block& block : graph.blocks) {
+      for (Json& op : operators_of(block)) report["operators"].push_back(std::move(op));
+    }
+    print(report);
+    return Status::Valid;
+  }
+
+  fmt::print("TOSA {}, {} block{}, {} bytes of constants\n", to_string(graph.version),
+             graph.blocks.size(), graph.blocks.size() == 1 ? "" : "s", constant_bytes);
+  for (const auto& [title, tensors] : groups) {
+    if (!tensors.empty()) fmt::print("{}\n", title);
+    for (const auto& [name, type] : tensors)
+      fmt::print("  {}  {}\n", printable(name), to_string(type));
+  }
+  fmt::print("operators\n");
+  for (const auto& [op, count] : counts) fmt::print("  {:5} {}\n", count, op);
+  for (const Block& block : graph.blocks) {
+    if (list_operators) print_operators(block);
+  }
+  return Status::Valid;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,48 @@
+#include "cli/commands/model.h"
+
+#include <algorithm>
+#include <charconv>
+#include <sstream>
+
+#include "cli/tensor_files.h"
+#include "io/tosa_file.h"
+
+namespace assay::cli {
+namespace {
+
+void fix_shape(Graph& graph, const std::string& argument) {
+  const size_t equals = argument.rfind('=');
+  const auto malformed = [&] {
+    return unusable("", R"(--shape takes NAME=1,224,224,3, not "{}")", argument);
+  };
+  if (equals == std::string::npos) throw malformed();
+  Shape shape;
+  std::istringstream sizes(argument.substr(equals + 1));
+  for (std::string text; std::getline(sizes, text, ',');) {
+    int32_t size = 0;
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, size).ptr != end || size < 1) throw malformed();
+    shape.push_back(size);
+  }
+
+  const std::string name = argument.substr(0, equals);
+  Block& entry = graph.blocks[&graph.entry() - graph.blocks.data()];
+  position_of(name, entry.inputs, "input", graph.file);
+  const auto input = std::ranges::find(entry.tensors, name, &TensorDeclaration::name);
+  if (input == entry.tensors.end()) return;  // Validation reports this.
+  if (!input->type.admits(shape)) {
+    throw unusable(graph.file, "input \"{}\" is {}, so --shape cannot make it {}", name,
+                   to_string(input->type), to_string(shape));
+  }
+  input->type = {input->type.dtype, shape};
+}
+
+}  // namespace
+
+Graph load_graph(const Descriptor& descriptor, const ModelArguments& arguments) {
+  Graph graph = read_tosa(descriptor.graph_path());
+  for (const std::string& shape : arguments.shapes) fix_shape(graph, shape);
+  return graph;
+}
+
+}  // namespace assay::cli

@@ -1,0 +1,13 @@
+// Loads the graph that a command line names.
+#pragma once
+
+#include "cli/commands/commands.h"
+#include "core/graph.h"
+#include "verif/descriptor/descriptor.h"
+
+namespace assay::cli {
+
+// The inputs that --shape names get those shapes.
+Graph load_graph(const Descriptor& descriptor, const ModelArguments& arguments);
+
+}  // namespace assay::cli

@@ -1,0 +1,19 @@
+find_package(Threads REQUIRED)
+find_package(Eigen3 3.4 REQUIRED NO_MODULE)
+find_package(fmt 8 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(CLI11 2 REQUIRED)
+
+find_program(FLATC flatc REQUIRED)
+find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+
+# Only Highway's headers are used: its shared library calibrates a timer whenever it is loaded.
+find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
+
+find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
+find_library(SLEEF_LIBRARY sleef REQUIRED)
+
+if(ASSAY_TESTS)
+  find_package(doctest 2.4 REQUIRED)
+  find_library(MPFR_LIBRARY mpfr REQUIRED)
+endif()

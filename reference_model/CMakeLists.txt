@@ -1,0 +1,6 @@
+add_subdirectory(numeric)
+add_subdirectory(core)
+add_subdirectory(kernels)
+add_subdirectory(ops)
+add_subdirectory(runtime)
+add_subdirectory(io)

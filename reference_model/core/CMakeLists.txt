@@ -1,0 +1,3 @@
+assay_layer(core
+  SOURCES context.cpp diagnostic.cpp graph.cpp packing.cpp shape.cpp tensor.cpp thread_pool.cpp
+  USES assay_numeric fmt::fmt Threads::Threads)

@@ -1,0 +1,54 @@
+#include "core/tensor.h"
+
+#include <new>
+
+#include "numeric/formats.h"
+
+namespace assay {
+namespace {
+
+template <class Result>
+Result element_as(const Tensor& tensor, int64_t offset) {
+  return visit_format(tensor.dtype(), [&]<class T>(T) {
+    return static_cast<Result>(T::load(tensor.data<Storage<T>>()[offset]));
+  });
+}
+
+}  // namespace
+
+Buffer allocate(int64_t bytes) {
+  constexpr std::align_val_t cache_line{64};
+  return {static_cast<std::byte*>(operator new(bytes, cache_line)),
+          [](std::byte* memory) { operator delete(memory, cache_line); }};
+}
+
+Tensor Tensor::uninitialised(TensorType type) {
+  Buffer elements = allocate(type.bytes());
+  return {std::move(type), std::move(elements)};
+}
+
+Tensor Tensor::from_bytes(TensorType type, const Bytes& elements) {
+  const Tensor shared(std::move(type), std::const_pointer_cast<std::byte>(elements.shared()));
+  const bool aligned = reinterpret_cast<uintptr_t>(elements.data()) % shared.element_size() == 0;
+  return aligned && shared.has_data() ? shared : shared.clone();
+}
+
+double Tensor::number(int64_t offset) const { return element_as<double>(*this, offset); }
+
+int64_t Tensor::integer(int64_t offset) const { return element_as<int64_t>(*this, offset); }
+
+std::vector<int64_t> Tensor::integers() const {
+  std::vector<int64_t> values(size());
+  for (int64_t i = 0; i < std::ssize(values); ++i) values[i] = integer(i);
+  return values;
+}
+
+Tensor Tensor::clone() const {
+  Tensor copy = uninitialised(type_);
+  copy.copy_from(*this);
+  return copy;
+}
+
+void Tensor::copy_from(const Tensor& source) { std::copy_n(source.data(), type_.bytes(), data()); }
+
+}  // namespace assay

@@ -1,0 +1,23 @@
+// NumPy's .npy files.
+#pragma once
+
+#include <string>
+
+#include "core/tensor.h"
+#include "io/array.h"
+#include "io/files.h"
+
+namespace assay {
+
+// Takes format versions 1 to 3, in either byte order and either axis order.
+Array parse_npy(const Bytes& contents, const std::string& file);
+inline Array read_npy(const Path& path) { return parse_npy(read_file(path), path); }
+
+// What precedes the elements in a version 1 file, just as NumPy writes it.
+std::string npy_header(const TensorType& type);
+
+inline void write_npy(OutputFiles& files, const Path& path, const Tensor& tensor) {
+  files.write(path, {npy_header(tensor.type()), tensor.bytes().text()});
+}
+
+}  // namespace assay

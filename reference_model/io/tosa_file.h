@@ -1,0 +1,18 @@
+// Graphs as .tosa files: FlatBuffers in the layout of schema/tosa.fbs.
+#pragma once
+
+#include <string>
+
+#include "core/graph.h"
+#include "io/files.h"
+
+namespace assay {
+
+// Verifies the file's structure; whether the graph is legal is for the runtime to say. Constants
+// stay where they are in `contents`.
+Graph parse_tosa(const Bytes& contents, const std::string& file);
+inline Graph read_tosa(const Path& path) { return parse_tosa(read_file(path), path); }
+
+Bytes serialise_tosa(const Graph& graph);
+
+}  // namespace assay

@@ -1,0 +1,115 @@
+#include <algorithm>
+
+#include "core/diagnostic.h"
+#include "io/attribute_tables.h"
+#include "io/tosa_file.h"
+
+namespace assay {
+namespace {
+
+using flatbuffers::Offset;
+
+tosa::Op opcode_of(const std::string& name) {
+  for (const tosa::Op op : tosa::EnumValuesOp()) {
+    if (name == tosa::EnumNameOp(op)) return op;
+  }
+  throw unusable("", "TOSA has no operator {}", name);
+}
+
+// Each part is written in a statement of its own. The order in which arguments are evaluated is up
+// to the compiler, and the same graph must give the same bytes everywhere.
+class Writer {
+ public:
+  Bytes write(const Graph& graph) {
+    std::vector<Offset<tosa::TosaRegion>> regions;
+    std::vector<Offset<tosa::TosaBasicBlock>> blocks;
+    for (auto block = graph.blocks.begin(); block != graph.blocks.end(); ++block) {
+      blocks.push_back(write_block(*block));
+      if (block + 1 != graph.blocks.end() && (block + 1)->region == block->region) continue;
+      regions.push_back(tosa::CreateTosaRegionDirect(builder_, block->region.c_str(), &blocks));
+      blocks.clear();
+    }
+    const Version& v = graph.version;
+    const auto version = tosa::CreateVersion(builder_, v.major, v.minor, v.patch, v.draft);
+    const auto compatibility =
+        graph.compatibility_features == 0
+            ? 0
+            : tosa::CreateSerializationCompatibility(builder_, 0, graph.compatibility_features);
+    tosa::FinishTosaGraphBuffer(
+        builder_, tosa::CreateTosaGraphDirect(builder_, version, &regions, 0, compatibility));
+
+    const auto buffer = std::make_shared<flatbuffers::DetachedBuffer>(builder_.Release());
+    return {buffer, buffer->data(), buffer->size()};
+  }
+
+ private:
+  Offset<flatbuffers::Vector<uint8_t>> data(const Bytes& bytes) {
+    constexpr size_t room_for_structure = 64 << 20;
+    if (builder_.GetSize() + bytes.size() > FLATBUFFERS_MAX_BUFFER_SIZE - room_for_structure) {
+      throw file_error(Status::Unsupported, "", "Assay cannot write a graph of 2 GB or more");
+    }
+    return write_bytes(builder_, bytes);
+  }
+
+  Offset<tosa::TosaTensor> write_tensor(const TensorDeclaration& tensor) {
+    const auto name = builder_.CreateString(tensor.name);
+    const auto shape = builder_.CreateVector(to_int32(tensor.type.shape));
+    const auto elements = data(tensor.data);
+    const auto variable_name = tensor.variable ? builder_.CreateString(tensor.variable_name) : 0;
+    const BlockScales scales = tensor.scales.value_or(BlockScales{});
+    const auto scale_data = tensor.scales ? data(scales.data) : 0;
+    return tosa::CreateTosaTensor(builder_, name, shape,
+                                  static_cast<tosa::DType>(tensor.type.dtype), elements,
+                                  tensor.variable, tensor.type.unranked, variable_name, 0, 0,
+                                  static_cast<tosa::DType>(scales.dtype), scale_data,
+                                  static_cast<tosa::BlockShape>(scales.block_size));
+  }
+
+  Offset<tosa::TosaShape> write_shape(const TensorDeclaration& shape) {
+    const auto name = builder_.CreateString(shape.name);
+    return tosa::CreateTosaShape(builder_, name, to_int32(shape.type.size()), data(shape.data));
+  }
+
+  Offset<tosa::TosaOperator> write_operator(const Operator& op) {
+    const tosa::Op opcode = opcode_of(op.op);
+    const auto kind = static_cast<tosa::Attribute>(opcode);
+    const auto attributes =
+        opcode == tosa::Op::UNKNOWN ? 0 : write_attributes(builder_, kind, op.attributes);
+    const auto inputs = builder_.CreateVectorOfStrings(op.inputs);
+    const auto outputs = builder_.CreateVectorOfStrings(op.outputs);
+    const auto location = tosa::CreateOpLocation(builder_, builder_.CreateString(op.location));
+    return tosa::CreateTosaOperator(builder_, op.stored_as_identity ? tosa::Op::IDENTITY : opcode,
+                                    kind, attributes, inputs, outputs, location);
+  }
+
+  Offset<tosa::TosaBasicBlock> write_block(const Block& block) {
+    std::vector<Offset<tosa::TosaTensor>> tensors;
+    std::vector<Offset<tosa::TosaShape>> shapes;
+    for (const TensorDeclaration& tensor : block.tensors) {
+      if (tensor.type.dtype == DType::Shape) {
+        shapes.push_back(write_shape(tensor));
+      } else {
+        tensors.push_back(write_tensor(tensor));
+      }
+    }
+    std::vector<Offset<tosa::TosaOperator>> operators;
+    operators.reserve(block.operators.size());
+    for (const Operator& op : block.operators) operators.push_back(write_operator(op));
+
+    const auto name = builder_.CreateString(block.name);
+    const auto operator_list = builder_.CreateVector(operators);
+    const auto tensor_list = builder_.CreateVector(tensors);
+    const auto inputs = builder_.CreateVectorOfStrings(block.inputs);
+    const auto outputs = builder_.CreateVectorOfStrings(block.outputs);
+    return tosa::CreateTosaBasicBlock(builder_, name, operator_list, tensor_list, inputs, outputs,
+                                      builder_.CreateVector(shapes));
+  }
+
+  flatbuffers::FlatBufferBuilder builder_;
+};
+
+}  // namespace
+
+Bytes serialise_tosa(const Graph& graph) { return Writer().write(graph); }
+
+}  // namespace assay

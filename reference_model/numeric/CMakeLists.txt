@@ -1,0 +1,2 @@
+assay_layer(numeric SOURCES dtype.cpp isa.cpp maths.cpp HIDES ${SLEEF_LIBRARY})
+target_include_directories(assay_numeric SYSTEM PRIVATE ${SLEEF_INCLUDE_DIR})

@@ -1,0 +1,180 @@
+// The number formats. Each names what a tensor stores (Storage) and what arithmetic works on
+// (Value). Conversions have no branches, so that loops over them vectorise.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <stdexcept>
+
+#include "numeric/dtype.h"
+
+namespace assay {
+
+static_assert(std::endian::native == std::endian::little, "TOSA files are little-endian");
+
+template <DType Type, class Native, int64_t Lowest = std::numeric_limits<Native>::min(),
+          int64_t Highest = std::numeric_limits<Native>::max()>
+struct Integer {
+  using Storage = Native;
+  using Value = Native;
+  static constexpr DType dtype = Type;
+  static constexpr bool is_float = false;
+  static constexpr Value lowest = Lowest;
+  static constexpr Value highest = Highest;
+
+  static Value load(Storage stored) { return stored; }
+  static Storage store(Value value) { return value; }
+  static Value round(Value value) { return value; }
+};
+
+struct Bool : Integer<DType::Bool, uint8_t, 0, 1> {};
+struct Int4 : Integer<DType::Int4, int8_t, -7, 7> {};  // The specification excludes -8.
+struct Int8 : Integer<DType::Int8, int8_t> {};
+struct Int16 : Integer<DType::Int16, int16_t> {};
+struct Int32 : Integer<DType::Int32, int32_t> {};
+struct Int48 : Integer<DType::Int48, int64_t, -(1LL << 47), (1LL << 47) - 1> {};
+struct Int64 : Integer<DType::Int64, int64_t> {};
+
+// All floating-point formats compute in float. Its 24 bits are enough that rounding a sum, product
+// or quotient of narrower values again gives the correctly rounded result.
+template <DType Type>
+struct Floating {
+  using Value = float;
+  static constexpr DType dtype = Type;
+  static constexpr bool is_float = true;
+  static constexpr float highest = std::numeric_limits<float>::infinity();
+  static constexpr float lowest = -highest;
+  static constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+};
+
+struct Fp32 : Floating<DType::Fp32> {
+  using Storage = float;
+
+  static float load(float stored) { return stored; }
+  // Processors disagree on the sign and payload of a computed NaN, so only one is ever stored.
+  static float store(float value) { return std::isnan(value) ? nan : value; }
+  static float round(float value) { return value; }
+  static float narrow(double value) { return static_cast<float>(value); }
+};
+
+// A float narrower than fp32. `Overflow` is the code after the largest finite value: infinity or,
+// in a format without one, its NaN.
+template <DType Type, class Code, int ExponentBits, int FractionBits, int Overflow, int QuietNan>
+struct NarrowFloat : Floating<Type> {
+  using Storage = Code;
+
+  static float load(Code code) {
+    if constexpr (rebias == 0) return std::bit_cast<float>(uint32_t{code} << dropped_bits);
+    const int32_t magnitude = code & ((1 << sign_position) - 1);
+    const float subnormal = static_cast<float>(magnitude) * power_of_two(smallest_exponent);
+    int32_t bits = (magnitude << dropped_bits) + rebias;
+    bits = magnitude < (1 << FractionBits) ? std::bit_cast<int32_t>(subnormal) : bits;
+    bits = magnitude >= Overflow ? fp32_nan : bits;
+    bits = has_infinity && magnitude == Overflow ? fp32_infinity : bits;
+    return std::bit_cast<float>(bits | (int32_t{code} >> sign_position << 31));
+  }
+
+  // Rounds to nearest, ties to even, without saturating.
+  static Code store(float value) {
+    const int32_t sign = static_cast<int32_t>(std::bit_cast<uint32_t>(value) >> 31);
+    const int32_t bits = std::bit_cast<int32_t>(std::abs(value));
+    const int32_t magnitude = std::min(bits, fp32_infinity);
+    const int32_t half = (1 << (dropped_bits - 1)) - 1 + ((magnitude >> dropped_bits) & 1);
+    int32_t code = std::min((magnitude - rebias + half) >> dropped_bits, Overflow);
+    if constexpr (rebias != 0) {
+      // The last place of `anchor` is the smallest subnormal, so the addition does the rounding.
+      constexpr float anchor = power_of_two(smallest_exponent + 23);
+      const int32_t subnormal =
+          std::bit_cast<int32_t>(std::abs(value) + anchor) - std::bit_cast<int32_t>(anchor);
+      code = magnitude < rebias + (1 << 23) ? subnormal : code;
+    }
+    const bool is_nan = has_infinity ? bits > fp32_infinity : code == Overflow;
+    return static_cast<Code>(is_nan ? QuietNan : code | (sign << sign_position));
+  }
+
+  static float round(float value) { return load(store(value)); }
+
+  // A float that rounds to this format as `value` itself would: it is rounded to odd.
+  static float narrow(double value) {
+    const auto nearest = static_cast<float>(value);
+    const uint32_t truncated =
+        std::bit_cast<uint32_t>(nearest) - (std::abs(nearest) > std::abs(value) ? 1 : 0);
+    return std::bit_cast<float>(truncated | (nearest != value ? 1 : 0));
+  }
+
+ private:
+  static constexpr int sign_position = ExponentBits + FractionBits;
+  static constexpr int dropped_bits = 23 - FractionBits;
+  static constexpr int bias = (1 << (ExponentBits - 1)) - 1;
+  static constexpr int smallest_exponent = std::max(1 - bias - FractionBits, -126);
+  static constexpr int32_t rebias = (127 - bias) << 23;
+  static constexpr int32_t fp32_infinity = 0x7f800000;
+  static constexpr int32_t fp32_nan = 0x7fc00000;
+  static constexpr bool has_infinity = Overflow != QuietNan;
+
+  static constexpr float power_of_two(int n) { return std::bit_cast<float>((n + 127) << 23); }
+};
+
+struct Fp16 : NarrowFloat<DType::Fp16, uint16_t, 5, 10, 0x7c00, 0x7e00> {};
+struct Bf16 : NarrowFloat<DType::Bf16, uint16_t, 8, 7, 0x7f80, 0x7fc0> {};
+struct Fp8E4M3 : NarrowFloat<DType::Fp8E4M3, uint8_t, 4, 3, 0x7f, 0x7f> {};
+struct Fp8E5M2 : NarrowFloat<DType::Fp8E5M2, uint8_t, 5, 2, 0x7c, 0x7e> {};
+
+template <class Format>
+using Value = typename Format::Value;
+template <class Format>
+using Storage = typename Format::Storage;
+
+// A format's elements just as they are stored, for operators that must keep every bit of a NaN.
+template <class Format>
+struct Unconverted {
+  using Storage = typename Format::Storage;
+  using Value = Storage;
+
+  static Value load(Storage stored) { return stored; }
+  static Storage store(Value value) { return value; }
+};
+
+// Whether visit_format() knows the type. The others can be stored but not computed with.
+constexpr bool has_format(DType dtype) {
+  return (dtype > DType::Unknown && dtype <= DType::Fp8E5M2) || dtype == DType::Int64;
+}
+
+// Calls `visitor` with an object of the format that `dtype` names.
+template <class Visitor>
+auto visit_format(DType dtype, const Visitor& visitor) {
+  switch (dtype) {
+    case DType::Bool:
+      return visitor(Bool{});
+    case DType::Int4:
+      return visitor(Int4{});
+    case DType::Int8:
+      return visitor(Int8{});
+    case DType::Int16:
+      return visitor(Int16{});
+    case DType::Int32:
+      return visitor(Int32{});
+    case DType::Int48:
+      return visitor(Int48{});
+    case DType::Int64:
+    case DType::Shape:
+      return visitor(Int64{});
+    case DType::Fp32:
+      return visitor(Fp32{});
+    case DType::Fp16:
+      return visitor(Fp16{});
+    case DType::Bf16:
+      return visitor(Bf16{});
+    case DType::Fp8E4M3:
+      return visitor(Fp8E4M3{});
+    case DType::Fp8E5M2:
+      return visitor(Fp8E5M2{});
+    default:
+      throw std::logic_error("this type has no arithmetic");
+  }
+}
+
+}  // namespace assay

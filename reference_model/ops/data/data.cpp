@@ -1,0 +1,80 @@
+// Operators that compute nothing: constants, IDENTITY, and CUSTOM, whose meaning lies elsewhere.
+#include "ops/declare.h"
+#include "ops/registry.h"
+
+namespace assay {
+namespace {
+
+using EveryType = TypeRows<Row<any_profile, Bool>, Row<ext_int4, Int4>, IntegerRows<any_profile>,
+                           Row<ext_int16, Int48>, Fp8Rows, FloatRows>;
+
+struct Constant : OperatorDefaults {
+  static constexpr std::array<Operand, 0> inputs{};
+  static constexpr Role role = Role::Constant;
+
+  // The output has had its value since the graph was loaded.
+  static void eval(const Call&, const Attributes&) {}
+};
+
+struct Const : Constant {
+  static constexpr auto name = "CONST";
+  static constexpr auto summary = "A tensor whose value is stored in the graph";
+  static constexpr std::array types{"out_t"};
+  static constexpr std::array outputs{Operand{"output", "out_t", "shape"}};
+  using Rows = EveryType;
+};
+
+struct ConstShape : Constant {
+  static constexpr auto name = "CONST_SHAPE";
+  static constexpr auto summary = "A shape whose value is stored in the graph";
+  static constexpr std::array<const char*, 0> types{};
+  static constexpr std::array outputs{Operand{"output", "shape", "[length]"}};
+  using Rows = Row<any_profile>;
+};
+
+struct Identity : OperatorDefaults {
+  static constexpr auto name = "IDENTITY";
+  static constexpr auto summary = "The input, unchanged";
+  static constexpr std::array inputs{Operand{"input1", "in_out_t", "shape"}};
+  static constexpr std::array outputs{Operand{"output", "in_out_t", "shape"}};
+  using Rows = EveryType;
+  static constexpr Role role = Role::Alias;
+
+  static void eval(const Call& call, const Attributes&) {
+    call.output().set_buffer(call.input().buffer());
+  }
+};
+
+struct Custom : OperatorDefaults {
+  static constexpr auto name = "CUSTOM";
+  static constexpr auto summary = "An operator that TOSA does not define";
+  static constexpr std::array<const char*, 0> types{};
+  static constexpr std::array inputs{Operand{"input_list", "any", "-", Operand::List}};
+  static constexpr std::array outputs{Operand{"output_list", "any", "-", Operand::List}};
+  using Rows = Row<any_profile>;
+
+  struct Attributes {
+    std::string operator_name;
+    std::string domain_name;
+
+    void bind(AttributeBinder& bind) {
+      bind("operator_name", operator_name);
+      bind("domain_name", domain_name);
+    }
+  };
+
+  static constexpr Rule implemented{Rule::Limit, "custom.implemented",
+                                    "a CUSTOM operator needs an implementation to run"};
+  static constexpr std::array rules{&implemented};
+
+  static void eval(const Call&, const Attributes& a) {
+    throw Error(implemented, fmt::format(R"(there is none for "{}" in the domain "{}")",
+                                         a.operator_name, a.domain_name));
+  }
+};
+
+}  // namespace
+
+std::vector<Declaration> family::data() { return declare<Const, ConstShape, Identity, Custom>(); }
+
+}  // namespace assay

@@ -1,0 +1,96 @@
+// An operator as the rest of Assay sees it, with its templates erased. declare.h makes these.
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "kernels/call.h"
+#include "kernels/tuned/tuned.h"
+#include "ops/attributes.h"
+#include "ops/needs.h"
+#include "ops/site.h"
+
+namespace assay {
+
+// A line of the operator's table of arguments.
+struct Operand {
+  enum Kind : uint8_t {
+    Plain,
+    Weight,    // a tuned kernel prepares it ahead
+    Constant,  // a compile-time constant, unless the device has EXT-DYNAMIC
+    List,      // any number of tensors; always the last operand
+    Variable,
+  };
+
+  std::string_view name;
+  // One of the operator's type variables, a type such as "bool", or "any".
+  std::string_view type;
+  // Dimensions such as "[N,H,C]" or a whole shape such as "shape1". Equal names mean equal values.
+  std::string_view shape;
+  Kind kind = Plain;
+  int min_rank = 0;
+};
+
+struct TypeRow {
+  Needs needs;
+  std::vector<DType> types;  // one for each type variable
+};
+
+// One operator of a graph, with its attributes bound and its types fixed.
+class Node {
+ public:
+  virtual ~Node() = default;
+
+  virtual void bind(AttributeBinder& binder) = 0;
+  virtual void check(Site& site) const = 0;
+
+  // The definition. Throws an Error when a REQUIRE fails.
+  virtual void evaluate(const Call& call) const = 0;
+
+  // A faster equivalent of the definition followed by `epilogue`, or null. All inputs but the first
+  // have their values.
+  virtual std::unique_ptr<TunedKernel> tune(const Call& call, const Epilogue& epilogue) const = 0;
+
+  // Appends this operator to the epilogue of the one that makes its first input, if it can. Its
+  // compile-time constants have their values.
+  virtual bool join(Epilogue& epilogue, const Call& call) const = 0;
+};
+
+enum class Role : uint8_t {
+  Compute,
+  Constant,     // the output's value is stored in the graph
+  Alias,        // the output shares the first input's elements
+  Variable,     // keeps its order among its kind
+  ControlFlow,  // runs other blocks
+};
+
+// What a tuned kernel can apply to its own results.
+enum class Tuning : uint8_t { None, WithClamp, WithRescaleAndClamp };
+
+struct Declaration {
+  std::string_view name;
+  std::string_view summary;
+  std::vector<std::string_view> type_variables;
+  std::vector<TypeRow> rows;
+  std::vector<Operand> inputs;
+  std::vector<Operand> outputs;
+  std::vector<const Rule*> rules;  // besides rule::general
+  Role role;
+  Tuning tuning;
+  std::unique_ptr<Node> (*make_node)(size_t row);
+
+  std::vector<AttributeDescription> attributes() const {
+    AttributeBinder describer;
+    make_node(0)->bind(describer);
+    return describer.descriptions();
+  }
+};
+
+// The line that describes operand `i`, or null if there is none.
+inline const Operand* operand_at(const std::vector<Operand>& operands, size_t i) {
+  if (i < operands.size()) return &operands[i];
+  return !operands.empty() && operands.back().kind == Operand::List ? &operands.back() : nullptr;
+}
+
+}  // namespace assay

@@ -1,0 +1,171 @@
+// Turns the struct that defines an operator into its Declaration and its typed nodes.
+// docs/architecture.md walks through adding an operator.
+#pragma once
+
+#include <array>
+#include <concepts>
+#include <memory>
+#include <tuple>
+#include <vector>
+
+#include "kernels/arithmetic.h"
+#include "kernels/view.h"
+#include "ops/declaration.h"
+
+namespace assay {
+
+// A line of the operator's table of supported types.
+template <Needs Requirement, class... Formats>
+struct Row {};
+
+// Its members are Rows or other lists of them.
+template <class... Members>
+struct TypeRows {};
+
+using FloatRows = TypeRows<Row<pro_fp, Fp16>, Row<ext_bf16, Bf16>, Row<pro_fp, Fp32>>;
+using Fp8Rows = TypeRows<Row<ext_fp8e4m3, Fp8E4M3>, Row<ext_fp8e5m2, Fp8E5M2>>;
+template <Needs Requirement>
+using IntegerRows =
+    TypeRows<Row<Requirement, Int8>, Row<Requirement, Int16>, Row<Requirement, Int32>>;
+
+// Extends a list of rules that operators share.
+template <size_t N, class... More>
+constexpr auto also(const std::array<const Rule*, N>& shared, More... more) {
+  return std::apply([=](auto... first) { return std::array{first..., more...}; }, shared);
+}
+
+// A call whose tensors Eigen views at the rank that the computation needs.
+template <int Rank>
+struct RankedCall : Call {
+  template <class T>
+  auto view(size_t i) const {
+    return assay::view<T, Rank>(input(i));
+  }
+
+  template <class T>
+  auto output_view(size_t i = 0) const {
+    return mutable_view<T, Rank>(output(i));
+  }
+};
+
+// What an operator has unless it says otherwise.
+struct OperatorDefaults {
+  static constexpr std::array types{"in_out_t"};
+  static constexpr std::array<const Rule*, 0> rules{};
+  static constexpr int rank = 1;
+  static constexpr Role role = Role::Compute;
+  static constexpr Tuning tuning = Tuning::None;
+
+  struct Attributes {
+    void bind(AttributeBinder& /*bind*/) {}
+  };
+
+  static void check(Site& /*site*/, const auto& /*attributes*/) {}
+
+  static std::unique_ptr<TunedKernel> tune(const Call& /*call*/, const auto& /*attributes*/,
+                                           const Epilogue& /*epilogue*/) {
+    return nullptr;
+  }
+
+  static bool join(Epilogue& /*epilogue*/, const Call& /*call*/, const auto& /*attributes*/) {
+    return false;
+  }
+};
+
+// Besides this, it has `eval`: a template over a row's formats or, if it only moves bits, not.
+template <class Op>
+concept OperatorDefinition = std::derived_from<Op, OperatorDefaults> &&
+    requires(Site& site, typename Op::Attributes attributes, AttributeBinder& binder) {
+  typename Op::Rows;
+  { Op::name } -> std::convertible_to<std::string_view>;
+  { Op::summary } -> std::convertible_to<std::string_view>;
+  { Op::inputs.data() } -> std::same_as<const Operand*>;
+  { Op::outputs.data() } -> std::same_as<const Operand*>;
+  attributes.bind(binder);
+  Op::check(site, attributes);
+};
+
+namespace detail {
+
+template <class Op>
+class OperatorNode : public Node {
+ public:
+  void bind(AttributeBinder& binder) final { attributes_.bind(binder); }
+  void check(Site& site) const final { Op::check(site, attributes_); }
+
+  std::unique_ptr<TunedKernel> tune(const Call& call, const Epilogue& epilogue) const final {
+    return Op::tune(call, attributes_, epilogue);
+  }
+
+  bool join(Epilogue& epilogue, const Call& call) const final {
+    return Op::join(epilogue, call, attributes_);
+  }
+
+ protected:
+  typename Op::Attributes attributes_{};
+};
+
+template <class Op, int Rank, class... Formats>
+class TypedNode final : public OperatorNode<Op> {
+ public:
+  void evaluate(const Call& call) const override {
+    if constexpr (sizeof...(Formats) == 0) {
+      Op::eval(RankedCall<Rank>{call}, this->attributes_);
+    } else {
+      Op::template eval<Formats...>(RankedCall<Rank>{call}, this->attributes_);
+    }
+  }
+
+  static std::unique_ptr<Node> make() { return std::make_unique<TypedNode>(); }
+};
+
+struct RowEntry {
+  TypeRow row;
+  std::unique_ptr<Node> (*make)();
+};
+
+template <class Op, Needs Requirement, class... Formats>
+void add_rows(std::vector<RowEntry>& entries, Row<Requirement, Formats...> /*row*/) {
+  TypeRow row{Requirement, {Formats::dtype...}};
+  if constexpr (requires { &Op::eval; }) {
+    entries.push_back({std::move(row), TypedNode<Op, Op::rank>::make});
+  } else {
+    entries.push_back({std::move(row), TypedNode<Op, Op::rank, Formats...>::make});
+  }
+}
+
+template <class Op, class... Members>
+void add_rows(std::vector<RowEntry>& entries, TypeRows<Members...> /*rows*/) {
+  (add_rows<Op>(entries, Members{}), ...);
+}
+
+template <OperatorDefinition Op>
+Declaration declare() {
+  static const std::vector<RowEntry> entries = [] {
+    std::vector<RowEntry> all;
+    add_rows<Op>(all, typename Op::Rows{});
+    return all;
+  }();
+  Declaration declaration{.name = Op::name,
+                          .summary = Op::summary,
+                          .type_variables{Op::types.begin(), Op::types.end()},
+                          .inputs{Op::inputs.begin(), Op::inputs.end()},
+                          .outputs{Op::outputs.begin(), Op::outputs.end()},
+                          .rules{Op::rules.begin(), Op::rules.end()},
+                          .role = Op::role,
+                          .tuning = Op::tuning,
+                          .make_node = [](size_t row) { return entries.at(row).make(); }};
+  for (const RowEntry& entry : entries) declaration.rows.push_back(entry.row);
+  return declaration;
+}
+
+}  // namespace detail
+
+template <OperatorDefinition... Ops>
+std::vector<Declaration> declare() {
+  std::vector<Declaration> declarations;
+  (declarations.push_back(detail::declare<Ops>()), ...);
+  return declarations;
+}
+
+}  // namespace assay

@@ -1,0 +1,177 @@
+// Operators that fold one axis: the reductions and ARGMAX.
+#include "kernels/fold.h"
+#include "ops/declare.h"
+#include "ops/registry.h"
+#include "ops/shared_checks.h"
+
+namespace assay {
+namespace {
+
+struct AxisAndNanMode : AxisAttribute {
+  NanMode nan_mode;
+
+  void bind(AttributeBinder& bind) {
+    AxisAttribute::bind(bind);
+    bind("nan_mode", nan_mode);
+  }
+};
+
+struct Reduction : OperatorDefaults {
+  static constexpr std::array inputs{Operand{"input", "in_out_t", "shape1", Operand::Plain, 1}};
+  static constexpr std::array outputs{Operand{"output", "in_out_t", "shape", Operand::Plain, 1}};
+  static constexpr std::array rules{&rule::axis, &rule::output_shape};
+  static constexpr int rank = 3;
+  using Attributes = AxisAttribute;
+
+  static void check(Site& site, const AxisAttribute& a) {
+    if (!check_axis(site, a.axis)) return;
+    Shape shape = site.input().shape();
+    shape[a.axis] = 1;
+    site.expect_output(shape, rule::output_shape);
+  }
+
+  // acc = start; then acc = step(acc, value, check) for each value along the axis.
+  template <class T>
+  static void reduce(const Call& call, int64_t axis, Value<T> start, const auto& step) {
+    fold_elements<T, T>(call, around_axis(call.input().shape(), axis), Accumulation{start, step});
+  }
+};
+
+struct ReduceAll : Reduction {
+  static constexpr auto name = "REDUCE_ALL";
+  static constexpr auto summary = "Whether all values along an axis are true";
+  using Rows = Row<any_profile, Bool>;
+
+  template <class T>
+  static void eval(const Call& call, const Attributes& a) {
+    reduce<T>(call, a.axis, 1, [](auto acc, auto value, auto&) { return acc & value; });
+  }
+};
+
+struct ReduceAny : Reduction {
+  static constexpr auto name = "REDUCE_ANY";
+  static constexpr auto summary = "Whether any value along an axis is true";
+  using Rows = Row<any_profile, Bool>;
+
+  template <class T>
+  static void eval(const Call& call, const Attributes& a) {
+    reduce<T>(call, a.axis, 0, [](auto acc, auto value, auto&) { return acc | value; });
+  }
+};
+
+struct ReduceMax : Reduction {
+  static constexpr auto name = "REDUCE_MAX";
+  static constexpr auto summary = "The greatest value along an axis";
+  using Rows = TypeRows<IntegerRows<pro_int>, FloatRows>;
+  using Attributes = AxisAndNanMode;
+
+  template <class T>
+  static void eval(const Call& call, const Attributes& a) {
+    reduce<T>(call, a.axis, start_of_max<T>(a.nan_mode),
+              [a](auto acc, auto value, auto&) { return apply_max(acc, value, a.nan_mode); });
+  }
+};
+
+struct ReduceMin : Reduction {
+  static constexpr auto name = "REDUCE_MIN";
+  static constexpr auto summary = "The least value along an axis";
+  using Rows = TypeRows<IntegerRows<pro_int>, FloatRows>;
+  using Attributes = AxisAndNanMode;
+
+  template <class T>
+  static void eval(const Call& call, const Attributes& a) {
+    reduce<T>(call, a.axis, start_of_min<T>(a.nan_mode),
+              [a](auto acc, auto value, auto&) { return apply_min(acc, value, a.nan_mode); });
+  }
+};
+
+struct ReduceProduct : Reduction {
+  static constexpr auto name = "REDUCE_PRODUCT";
+  static constexpr auto summary = "The product of the values along an axis";
+  using Rows = FloatRows;
+
+  template <class T>
+  static void eval(const Call& call, const Attributes& a) {
+    reduce<T>(call, a.axis, 1,
+              [](auto acc, auto value, auto&) { return apply_mul<T>(acc, value); });
+  }
+};
+
+struct ReduceSum : Reduction {
+  static constexpr auto name = "REDUCE_SUM";
+  static constexpr auto summary = "The sum of the values along an axis";
+  static constexpr std::array types{"in_out_t", "acc_t"};
+  using Rows = TypeRows<Row<pro_int, Int32, Int32>, Row<pro_fp, Fp16, Fp16>,
+                        Row<ext_bf16, Bf16, Fp32>, Row<pro_fp, Fp32, Fp32>>;
+
+  static constexpr Rule overflow{Rule::Require, "reduce_sum.overflow",
+                                 "every partial sum must fit in int32"};
+  static constexpr auto rules = also(Reduction::rules, &overflow);
+
+  template <class T, class Acc>
+  static void eval(const Call& call, const Attributes& a) {
+    reduce<T>(call, a.axis, 0, [](auto acc, auto value, auto& check) {
+      return apply_add<Acc>(acc, value, check, overflow);
+    });
+  }
+};
+
+template <class Out, Needs Extra>
+using ArgMaxFloatRows =
+    TypeRows<Row<ext_fp8e4m3 & Extra, Fp8E4M3, Out>, Row<ext_fp8e5m2 & Extra, Fp8E5M2, Out>,
+             Row<pro_fp & Extra, Fp16, Out>, Row<ext_bf16 & Extra, Bf16, Out>,
+             Row<pro_fp & Extra, Fp32, Out>>;
+
+struct ArgMax : Reduction {
+  static constexpr auto name = "ARGMAX";
+  static constexpr auto summary = "The position of the first greatest value along an axis";
+  static constexpr std::array types{"in_t", "out_t"};
+  static constexpr std::array inputs{Operand{"input", "in_t", "shape1", Operand::Plain, 1}};
+  static constexpr std::array outputs{Operand{"output", "out_t", "shape"}};
+  using Rows = TypeRows<Row<pro_int, Int8, Int32>, Row<ext_int16, Int16, Int32>,
+                        ArgMaxFloatRows<Int32, Needs{}>, Row<ext_int64, Int8, Int64>,
+                        Row<ext_int64, Int16, Int64>, Row<ext_int64, Int32, Int64>,
+                        Row<ext_int64, Int64, Int64>, ArgMaxFloatRows<Int64, ext_int64>>;
+  using Attributes = AxisAndNanMode;
+
+  static void check(Site& site, const Attributes& a) {
+    if (!check_axis(site, a.axis)) return;
+    Shape shape = site.input().shape();
+    shape.erase(shape.begin() + a.axis);
+    site.expect_output(shape, rule::output_shape);
+  }
+
+  // A dimension fits in 31 bits, so the specification's REQUIRE on the position always holds.
+  template <class In>
+  struct Search {
+    struct Best {
+      Value<In> value;
+      int32_t position;
+    };
+
+    NanMode nan_mode;
+
+    Best start() const { return {start_of_max<In>(nan_mode), 0}; }
+
+    Best step(Best best, Value<In> value, int64_t position, auto&) const {
+      const Value<In> result = apply_max(best.value, value, nan_mode);
+      const bool same = result == best.value || (std::isnan(result) && std::isnan(best.value));
+      return {result, same ? best.position : static_cast<int32_t>(position)};
+    }
+
+    int32_t finish(Best best, int64_t /*count*/, auto&) const { return best.position; }
+  };
+
+  template <class In, class Out>
+  static void eval(const Call& call, const Attributes& a) {
+    fold_elements<In, Out>(call, around_axis(call.input().shape(), a.axis), Search<In>{a.nan_mode});
+  }
+};
+
+}  // namespace
+
+std::vector<Declaration> family::reduction() {
+  return declare<ReduceAll, ReduceAny, ReduceMax, ReduceMin, ReduceProduct, ReduceSum, ArgMax>();
+}
+
+}  // namespace assay

@@ -1,0 +1,27 @@
+#include "ops/registry.h"
+
+#include <algorithm>
+
+namespace assay {
+
+const std::vector<Declaration>& all_operators() {
+  static const std::vector<Declaration> operators = [] {
+    using namespace family;
+    std::vector<Declaration> all;
+    for (const auto declare :
+         {activation, arithmetic, bitwise, cast, comparison, control_flow, convolution, data, fft,
+          layout, matmul, pool, reduction, rescale, resize, scatter_gather, unary, variable}) {
+      for (Declaration& declaration : declare()) all.push_back(std::move(declaration));
+    }
+    std::ranges::sort(all, {}, &Declaration::name);
+    return all;
+  }();
+  return operators;
+}
+
+const Declaration* find_operator(std::string_view name) {
+  const auto match = std::ranges::lower_bound(all_operators(), name, {}, &Declaration::name);
+  return match != all_operators().end() && match->name == name ? &*match : nullptr;
+}
+
+}  // namespace assay

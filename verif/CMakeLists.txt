@@ -1,0 +1,4 @@
+assay_layer(verif
+  SOURCES data/random.cpp descriptor/descriptor.cpp
+  USES assay_io
+  HIDES nlohmann_json::nlohmann_json)

@@ -1,0 +1,84 @@
+#include "verif/descriptor/descriptor.h"
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
+#include "core/diagnostic.h"
+
+namespace assay {
+namespace {
+
+using nlohmann::json;
+
+std::string text_of(const json& value, const std::string& key, const Path& path) {
+  if (!value.is_string()) {
+    throw unusable(path, "\"{}\" takes text, not a value of type {}", key, value.type_name());
+  }
+  return value;
+}
+
+std::vector<std::string> list_of(const json& root, const std::string& key, const Path& path) {
+  std::vector<std::string> items;
+  const auto entry = root.find(key);
+  if (entry == root.end()) return items;
+  // This also takes a single name without its brackets, and null.
+  if (entry->is_object()) throw unusable(path, "\"{}\" must be a list", key);
+  for (const json& item : *entry) items.push_back(text_of(item, key, path));
+  return items;
+}
+
+void check_stays_inside(const FileList& list, const Path& path) {
+  for (const Path file : list.files) {
+    if (file.is_absolute() || std::ranges::count(file, Path("..")) > 0) {
+      throw unusable(path, R"("{}_file" names "{}", which is outside its folder)", list.key,
+                     file.string());
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<NamedFile> Descriptor::resolve(const FileList& list, const Path& base) const {
+  if (list.names.size() != list.files.size()) {
+    throw unusable(path, "{0}_name has {1} entries, but {0}_file has {2}", list.key,
+                   list.names.size(), list.files.size());
+  }
+  std::vector<NamedFile> pairs;
+  for (size_t i = 0; i < list.names.size(); ++i) {
+    pairs.push_back({list.names[i], base / list.files[i]});
+  }
+  return pairs;
+}
+
+Descriptor read_descriptor(const Path& path) {
+  json root;
+  try {
+    root = json::parse(read_file(path).text());
+  } catch (const json::exception& error) {
+    const std::string_view reason = error.what();
+    throw unusable(path, "it is not valid JSON: {}", reason.substr(reason.find("] ") + 2));
+  }
+  if (!root.is_object()) throw unusable(path, "a descriptor must be a JSON object");
+
+  Descriptor descriptor{.path = path, .directory = path.parent_path()};
+  if (root.contains("tosa_file"))
+    descriptor.tosa_file = text_of(root["tosa_file"], "tosa_file", path);
+  for (FileList* list : descriptor.lists()) {
+    list->names = list_of(root, list->key + "_name", path);
+    list->files = list_of(root, list->key + "_file", path);
+  }
+  check_stays_inside(descriptor.outputs, path);
+  check_stays_inside(descriptor.variables, path);
+  return descriptor;
+}
+
+Descriptor describe_model(const Path& model) {
+  std::error_code failure;
+  const Path path = std::filesystem::is_directory(model, failure) ? model / "desc.json" : model;
+  if (path.extension() != ".json") return {.tosa_file = path};
+  Descriptor descriptor = read_descriptor(path);
+  if (descriptor.tosa_file.empty()) throw unusable(path, "the descriptor has no \"tosa_file\"");
+  return descriptor;
+}
+
+}  // namespace assay

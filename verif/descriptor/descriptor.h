@@ -1,0 +1,45 @@
+// desc.json: which graph a test runs, and which files hold its tensors.
+#pragma once
+
+#include <array>
+#include <string>
+#include <vector>
+
+#include "io/files.h"
+
+namespace assay {
+
+struct NamedFile {
+  std::string name;
+  Path file;
+};
+
+// The parallel lists `<key>_name` and `<key>_file`.
+struct FileList {
+  std::string key;
+  std::vector<std::string> names;
+  std::vector<std::string> files;
+};
+
+struct Descriptor {
+  Path path;       // empty if there is no file
+  Path directory;  // where relative paths start
+  std::string tosa_file;
+  FileList inputs{"ifm"};
+  FileList outputs{"ofm"};
+  FileList variables{"variable"};
+
+  Path graph_path() const { return directory / tosa_file; }
+  std::array<FileList*, 3> lists() { return {&inputs, &outputs, &variables}; }
+
+  // Pairs one of the lists, with its files under `base`.
+  std::vector<NamedFile> resolve(const FileList& list, const Path& base) const;
+};
+
+// A descriptor may come from anyone, so the files that it names for writing must stay in a folder.
+Descriptor read_descriptor(const Path& path);
+
+// Takes a descriptor, a folder that holds a desc.json, or a graph, for which it names no tensors.
+Descriptor describe_model(const Path& model);
+
+}  // namespace assay
