@@ -1,4 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
+
+# -O3 would double the build time. The loops that matter get what they need of it below.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "Compiler flags for release builds")
+
 project(assay VERSION 0.1.0 DESCRIPTION "A reference interpreter for TOSA" LANGUAGES CXX)
 
 option(ASSAY_TESTS "Build the tests" ON)

@@ -10,7 +10,7 @@ add_executable(tosa_reference_model tosa_reference_model.cpp)
 target_link_libraries(tosa_reference_model PRIVATE assay_cli CLI11::CLI11)
 
 # The programs only parse, call and print. Optimising that hard would double their build time.
-target_compile_options(assay PRIVATE -O1)
-target_compile_options(tosa_reference_model PRIVATE -O1)
+target_compile_options(assay PRIVATE -Os)
+target_compile_options(tosa_reference_model PRIVATE -Os)
 
 install(TARGETS assay tosa_reference_model)

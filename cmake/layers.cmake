@@ -8,7 +8,7 @@ function(assay_layer name)
   target_link_libraries(assay_${name} PUBLIC ${LAYER_USES} PRIVATE ${LAYER_HIDES})
 endfunction()
 
-# assay_tests(NAME SOURCES file... USES target...)
+# assay_tests(NAME SOURCES file... [USES target...])
 # One doctest program per layer.
 function(assay_tests name)
   if(NOT ASSAY_TESTS)

@@ -6,6 +6,10 @@ assay_layer(kernels
   USES assay_core Eigen3::Eigen)
 target_include_directories(assay_kernels SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 
+# GCC's -O2 vectorises only the simplest loops. Operators instantiate these kernels, hence PUBLIC.
+set(vectorise -ftree-vectorize -fvect-cost-model=dynamic -funswitch-loops -fversion-loops-for-strides)
+target_compile_options(assay_kernels PUBLIC "$<$<CXX_COMPILER_ID:GNU>:${vectorise}>")
+
 # Highway compiles exactly the targets that numeric/isa.h names. It distrusts its portable one on
 # GCC before 12.3, whose type-based alias analysis miscompiles it; so that analysis is off.
 set(highway_definitions
@@ -14,3 +18,5 @@ set(highway_definitions
 set_source_files_properties(${simd_sources} PROPERTIES
   COMPILE_DEFINITIONS "${highway_definitions}"
   COMPILE_OPTIONS -fno-strict-aliasing)
+
+assay_tests(kernels SOURCES tests/tuned_test.cpp)

@@ -83,9 +83,12 @@ Number apply_min(Number a, Number b, NanMode nan_mode = NanMode::Propagate) {
   return choose(a < b, a, b, nan_mode);
 }
 
+// The bounds are in order, and not NaN.
 template <class Number>
 Number apply_clip(Number value, Number low, Number high, NanMode nan_mode = NanMode::Propagate) {
-  return apply_min(apply_max(value, low, nan_mode), high, nan_mode);
+  const Number raised = value >= low ? value : low;
+  const Number clipped = raised < high ? raised : high;
+  return nan_mode == NanMode::Propagate && std::isnan(value) ? value : clipped;
 }
 
 template <class T>

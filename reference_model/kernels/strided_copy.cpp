@@ -26,7 +26,7 @@ void visit_width(int64_t width, const Visitor& visitor) {
 template <class Word>
 void copy_tile(const std::byte* from, std::byte* to, CopyAxis rows, CopyAxis columns) {
   constexpr int64_t width = sizeof(Word);
-  const bool contiguous = columns.from_stride == 1 && columns.to_stride == 1;
+
   // The inner loop should be the longer one.
   if (columns.size < 8 && rows.size > columns.size) {
     return copy_tile<Word>(from, to, columns, rows);
@@ -34,13 +34,15 @@ void copy_tile(const std::byte* from, std::byte* to, CopyAxis rows, CopyAxis col
   for (int64_t row = 0; row < rows.size; ++row) {
     const std::byte* source = from + row * rows.from_stride * width;
     std::byte* target = to + row * rows.to_stride * width;
-    if (contiguous) {
+    if (columns.to_stride == 1 && columns.from_stride == 1) {
       std::memcpy(target, source, columns.size * width);
-      continue;
-    }
-    for (int64_t i = 0; i < columns.size; ++i) {
-      std::memcpy(target + i * columns.to_stride * width, source + i * columns.from_stride * width,
-                  width);
+    } else if (columns.to_stride == 1 && columns.from_stride == 0) {
+      fill_elements(source, target, width, columns.size);
+    } else {
+      for (int64_t i = 0; i < columns.size; ++i) {
+        std::memcpy(target + i * columns.to_stride * width,
+                    source + i * columns.from_stride * width, width);
+      }
     }
   }
 }

@@ -45,7 +45,12 @@ struct Shorts {
     auto odd = hn::Zero(d);
     const auto even = hn::ReorderWidenMulAccumulate(d, hn::BitCast(d16, a), hn::BitCast(d16, b),
                                                     hn::Zero(d), odd);
-    return hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
+    sum = hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
+#if HWY_TARGET == HWY_AVX2
+    // This emits nothing. Without it GCC keeps two copies of each sum, and spills half of them.
+    asm("" : "+x"(sum.raw));
+#endif
+    return sum;
 #endif
   }
 };

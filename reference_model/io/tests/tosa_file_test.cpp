@@ -1,0 +1,157 @@
+#include "io/tosa_file.h"
+
+#include <tosa_generated.h>
+
+#include <algorithm>
+#include <set>
+
+#include "runtime/session.h"
+#include "testing/graphs.h"
+
+namespace assay::testing {
+namespace {
+
+Diagnostic refusal_of(const std::string& contents) {
+  Diagnostic failure = failure_of([&] { parse_tosa(Bytes(contents), "m.tosa"); });
+  CHECK(failure.file == "m.tosa");
+  return failure;
+}
+
+// It has every kind of attribute and of tensor, and runs.
+Graph varied_graph() {
+  TestBlock main;
+  const std::string x = main.input({fp32, {1, 2, 2, 1}});
+  const std::string pooled = main.apply("MAX_POOL2D", {x}, {fp32, {dynamic, 1, 1, 1}},
+                                        {{"kernel", Ints{2, 2}},
+                                         {"stride", Ints{1, 1}},
+                                         {"pad", Ints{0, 0, 0, 0}},
+                                         {"nan_mode", "IGNORE"}});
+  const std::string flat =
+      main.apply("RESHAPE", {pooled, main.constant(shape({1}))}, {.dtype = fp32, .unranked = true});
+  const std::string clamped = main.apply("CLAMP", {flat}, {fp32, {1}},
+                                         {{"min_val", vector(fp32, {0}).bytes()},
+                                          {"max_val", vector(fp32, {6}).bytes()},
+                                          {"nan_mode", "PROPAGATE"}});
+  main.block.operators.back().location = "model.py:88";
+  main.add("VARIABLE_WRITE", {clamped}, {main.variable("v", vector(fp32, {1}))});
+  main.block.operators.back().stored_as_identity = true;
+  main.block.tensors.back().variable_name = "state";
+  main.output(main.apply(
+      "COND_IF", {main.constant(vector(boolean, {1})), main.constant(vector(int32, {5, 7}))},
+      {int32, {2}}, {{"then_graph", "branch"}, {"else_graph", "branch"}}));
+  // A file keeps its shapes after its tensors.
+  std::ranges::stable_partition(main.block.tensors,
+                                [](const auto& t) { return t.type.dtype != DType::Shape; });
+
+  TestBlock branch("branch");
+  const std::string reversed =
+      branch.apply("REVERSE", {branch.input({int32, {2}})}, {int32, {2}}, {{"axis", int64_t{0}}});
+  branch.output(branch.apply("ARITHMETIC_RIGHT_SHIFT", {reversed, reversed}, {int32, {2}},
+                             {{"round", true}}));
+  return main.graph({branch});
+}
+
+TEST_CASE("a graph comes back from its file as it was, in either version") {
+  for (const Version& version :
+       {Version{1, 0, 0, false}, Version{1, 0, 2, true}, Version{1, 1, 0, true}}) {
+    Graph graph = varied_graph();
+    graph.version = version;
+    graph.compatibility_features = version.minor == 1 ? 2 : 0;
+    graph.blocks[1].tensors[0].scales = {DType::Fp8UE8M0, 32, Bytes("scales")};
+    const Graph read = parse_tosa(serialise_tosa(graph), "m.tosa");
+    CHECK(read.version == version);
+    CHECK(read.compatibility_features == graph.compatibility_features);
+    CHECK((read.blocks == graph.blocks));
+  }
+}
+
+TEST_CASE("other versions and other files are refused by name") {
+  const auto of_version = [](const Version& version) {
+    Graph graph = varied_graph();
+    graph.version = version;
+    return refusal_of(std::string(serialise_tosa(graph).text())).message;
+  };
+  check_contains(of_version({0, 80, 1, false}),
+                 "TOSA 0.80.1; Assay reads TOSA 1.0.0 to 1.0.2 and the 1.1 draft");
+  check_contains(of_version({1, 2, 0, true}), "TOSA 1.2.0 draft");
+  check_contains(refusal_of("....TFL3........").message, "TFLite");
+  check_contains(refusal_of("module {}").message, "not a .tosa file");
+
+  Graph future = varied_graph();
+  future.compatibility_features = 1 << 20;
+  CHECK(refusal_of(std::string(serialise_tosa(future).text())).status == Status::Unsupported);
+}
+
+// One block, with the tensors and operators that the generated code is told to write.
+std::string handmade(flatbuffers::FlatBufferBuilder& builder,
+                     const std::vector<flatbuffers::Offset<tosa::TosaTensor>>& tensors,
+                     const std::vector<flatbuffers::Offset<tosa::TosaOperator>>& operators,
+                     bool draft = false) {
+  const std::vector blocks{
+      tosa::CreateTosaBasicBlockDirect(builder, "entry", &operators, &tensors)};
+  const std::vector regions{tosa::CreateTosaRegionDirect(builder, nullptr, &blocks)};
+  tosa::FinishTosaGraphBuffer(
+      builder,
+      tosa::CreateTosaGraphDirect(builder, tosa::CreateVersion(builder, 1, 0, 0, draft), &regions));
+  return {reinterpret_cast<const char*>(builder.GetBufferPointer()), builder.GetSize()};
+}
+
+TEST_CASE("a constant may lie after the flatbuffer, but not after the file") {
+  flatbuffers::FlatBufferBuilder builder;
+  std::string file =
+      handmade(builder,
+               {tosa::CreateTosaTensorDirect(builder, "c", nullptr, tosa::DType::INT16, nullptr,
+                                             false, false, nullptr, 1000, 2)},
+               {});
+  file.resize(1000);
+  CHECK(parse_tosa(Bytes(file + "ab"), "").entry().tensors[0].data.text() == "ab");
+  check_contains(refusal_of(file + "a").message, "cut short");
+}
+
+TEST_CASE("unknown opcodes and tables are not trusted") {
+  for (const bool draft : {false, true}) {
+    flatbuffers::FlatBufferBuilder builder;
+    const auto table = tosa::CreateAddAttribute(builder).Union();
+    const std::string file = handmade(
+        builder, {},
+        {tosa::CreateTosaOperator(builder, tosa::Op{200}, tosa::Attribute{200}, table),
+         tosa::CreateTosaOperator(builder, tosa::Op::CLAMP, tosa::Attribute::AddAttribute, table)},
+        draft);
+    if (draft) {
+      check_contains(refusal_of(file).message, "before the release of TOSA 1.0");
+      continue;
+    }
+    const Graph graph = parse_tosa(Bytes(file), "");
+    CHECK(graph.entry().operators[0].op == "UNKNOWN");
+    CHECK(graph.entry().operators[1].attributes.empty());
+  }
+}
+
+TEST_CASE("a damaged file runs or gives a diagnostic, and does nothing else") {
+  const std::string whole(serialise_tosa(varied_graph()).text());
+  const auto status_of = [](const std::string& contents) {
+    try {
+      Session(parse_tosa(Bytes(contents), ""), {.max_memory = 1 << 20})
+          .run({{tensor(fp32, {1, 2, 2, 1})}});
+      return Status::Valid;
+    } catch (const Error& error) {
+      return error.diagnostic().status;
+    }
+  };
+  CHECK(status_of(whole) == Status::Valid);
+  for (size_t size = 0; size < whole.size() - 8; ++size)
+    CHECK(status_of(whole.substr(0, size)) == Status::Unusable);
+
+  Random random(9);
+  std::set<Status> seen;
+  for (int trial = 0; trial < 20'000; ++trial) {
+    std::string damaged = whole;
+    damaged[random.between(0, std::ssize(whole) - 1)] =
+        static_cast<char>(random.between(0, random.chance() ? 16 : 255));
+    seen.insert(status_of(damaged));
+  }
+  CHECK(seen.size() == 5);
+}
+
+}  // namespace
+}  // namespace assay::testing

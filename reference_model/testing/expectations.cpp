@@ -1,0 +1,172 @@
+#include "testing/expectations.h"
+
+#include <algorithm>
+
+#include "ops/registry.h"
+#include "runtime/analysis.h"
+#include "runtime/session.h"
+
+namespace assay::testing {
+namespace {
+
+struct Outcome {
+  std::vector<Tensor> outputs;
+  std::optional<Diagnostic> failure;
+
+  std::string verdict() const { return failure ? failure->text() : "valid"; }
+};
+
+Outcome outcome_of(const Graph& graph, const std::vector<Tensor>& inputs, const Options& options) {
+  try {
+    return {Session(graph, options).run(inputs)};
+  } catch (const Error& error) {
+    return {{}, error.diagnostic()};
+  }
+}
+
+Outcome common_outcome(const Graph& graph, const std::vector<Tensor>& inputs, const Level& level) {
+  std::optional<Outcome> plain;
+  for (const Options& options : every_path(level)) {
+    const Outcome outcome = outcome_of(graph, inputs, options);
+    if (!plain) plain = outcome;
+    INFO("on ", name_of(options.isa), " with ", options.threads, " threads");
+    REQUIRE(outcome.verdict() == plain->verdict());
+    for (size_t i = 0; i < outcome.outputs.size(); ++i) {
+      check_same_bits(outcome.outputs[i], plain->outputs[i]);
+    }
+  }
+  return *plain;
+}
+
+enum class Feed : uint8_t { Inputs, Constants, FirstOnly };
+
+std::pair<Graph, std::vector<Tensor>> build(const Example& example,
+                                            const std::vector<TensorType>& outputs, Feed feed) {
+  TestBlock main;
+  std::vector<std::string> operands;
+  for (const Tensor& input : example.inputs) {
+    const bool is_input = feed == Feed::Inputs || (feed == Feed::FirstOnly && operands.empty());
+    operands.push_back(is_input && input.dtype() != DType::Shape ? main.input(input)
+                                                                 : main.constant(input));
+  }
+  for (const TensorType& type : outputs) main.output(main.declare(type));
+  main.add(example.op, operands, main.block.outputs, example.attributes);
+  const bool needs_draft = std::ranges::count(outputs, int64, &TensorType::dtype) > 0;
+  return {main.graph({}, needs_draft ? 1 : 0), main.values};
+}
+
+// No operator can make a constant of int64 yet.
+std::vector<Feed> feeds_for(const Example& example) {
+  if (std::ranges::count(example.inputs, int64, &Tensor::dtype) > 0) return {Feed::Inputs};
+  return {Feed::Inputs, Feed::Constants, Feed::FirstOnly};
+}
+
+}  // namespace
+
+std::vector<Options> every_path(const Level& level) {
+  constexpr int64_t rounds = 20'000;
+  std::vector<Options> paths{{level, 1, Isa::Portable, true, physical_memory(), rounds}};
+  for (const Isa isa : available_isas()) {
+    paths.push_back({level, isa == Isa::Portable ? 1 : 3, isa, false, physical_memory(), rounds});
+  }
+  return paths;
+}
+
+void check_outputs(const Graph& graph, const std::vector<Tensor>& inputs,
+                   const std::vector<Tensor>& expected, const Level& level) {
+  const Outcome outcome = common_outcome(graph, inputs, level);
+  REQUIRE(outcome.verdict() == "valid");
+  REQUIRE(outcome.outputs.size() == expected.size());
+  for (size_t i = 0; i < expected.size(); ++i) check_same_bits(outcome.outputs[i], expected[i]);
+
+  for (const CheckedBlock& block : analyse(graph, Variables(graph), level).blocks) {
+    for (const CheckedOperator& op : block.operators) {
+      if (op.node) coverage().rows.emplace(op.declaration->name, op.row);
+    }
+  }
+}
+
+Diagnostic check_breaks(const std::string& rule, const Graph& graph,
+                        const std::vector<Tensor>& inputs, const Level& level) {
+  const Outcome outcome = common_outcome(graph, inputs, level);
+  INFO("expected ", rule, ", and got ", outcome.verdict());
+  REQUIRE((outcome.failure && outcome.failure->rule != nullptr));
+  CHECK(outcome.failure->rule->id == rule);
+  coverage().record(*outcome.failure);
+  return *outcome.failure;
+}
+
+bool check_paths_agree(const Graph& graph, const std::vector<Tensor>& inputs) {
+  const Outcome outcome = common_outcome(graph, inputs, level_none);
+  // A generator that makes illegal graphs would test nothing.
+  INFO(outcome.verdict());
+  REQUIRE((!outcome.failure || outcome.failure->status == Status::Unpredictable));
+  return !outcome.failure;
+}
+
+Example Example::with(const std::string& attribute, const AttributeValue& value) const {
+  Example changed = *this;
+  changed.attributes[attribute] = value;
+  return changed;
+}
+
+Example Example::with(size_t input, const Tensor& value) const {
+  Example changed = *this;
+  changed.inputs.at(input) = value;
+  return changed;
+}
+
+Example Example::at_8k() const { return {op, inputs, attributes, level_8k}; }
+
+void Example::gives_all(const std::vector<Tensor>& expected) const {
+  INFO(op, " of ", inputs.empty() ? "nothing" : to_string(inputs.front().type()));
+  std::vector<TensorType> types;
+  types.reserve(expected.size());
+  for (const Tensor& tensor : expected) types.push_back(tensor.type());
+  for (const Feed feed : feeds_for(*this)) {
+    const auto [graph, values] = build(*this, types, feed);
+    check_outputs(graph, values, expected, level);
+  }
+}
+
+Diagnostic Example::breaks(const std::string& rule, const TensorType& output) const {
+  INFO(op);
+  const Declaration* declaration = find_operator(op);
+  const std::vector<TensorType> types(declaration != nullptr ? declaration->outputs.size() : 1,
+                                      output);
+  Diagnostic failure;
+  for (const Feed feed : feeds_for(*this)) {
+    const auto [graph, values] = build(*this, types, feed);
+    failure = check_breaks(rule, graph, values, level);
+  }
+  return failure;
+}
+
+std::vector<Tensor> Example::run(const std::vector<TensorType>& outputs) const {
+  const auto [graph, values] = build(*this, outputs, Feed::FirstOnly);
+  const Outcome outcome = common_outcome(graph, values, level);
+  REQUIRE(outcome.verdict() == "valid");
+  return outcome.outputs;
+}
+
+void for_each_row(const std::string& op, const std::function<void(const Types&)>& test) {
+  for (const TypeRow& row : find_operator(op)->rows) test(row.types);
+}
+
+std::string attribute_of(DType dtype) {
+  std::string name(name_of(dtype));
+  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
+  return name;
+}
+
+void Coverage::record(const Diagnostic& failure) {
+  rules.emplace("", failure.rule->id);
+  if (failure.where) rules.emplace(failure.where->op, failure.rule->id);
+}
+
+Coverage& coverage() {
+  static Coverage reached;
+  return reached;
+}
+
+}  // namespace assay::testing
