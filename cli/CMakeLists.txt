@@ -5,6 +5,7 @@ add_executable(assay
   assay.cpp json.cpp commands/check.cpp commands/inspect.cpp commands/model.cpp commands/ops.cpp
   commands/recorder.cpp commands/run.cpp)
 target_link_libraries(assay PRIVATE assay_cli CLI11::CLI11 nlohmann_json::nlohmann_json)
+assay_precompile(assay <nlohmann/json.hpp>)
 
 add_executable(tosa_reference_model tosa_reference_model.cpp)
 target_link_libraries(tosa_reference_model PRIVATE assay_cli CLI11::CLI11)
@@ -14,3 +15,9 @@ target_compile_options(assay PRIVATE -Os)
 target_compile_options(tosa_reference_model PRIVATE -Os)
 
 install(TARGETS assay tosa_reference_model)
+
+if(ASSAY_TESTS)
+  add_test(NAME cli COMMAND Python3::Interpreter -B -m unittest discover -s cli/tests
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(cli PROPERTIES ENVIRONMENT ASSAY_BIN=${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+endif()

@@ -15,5 +15,6 @@ find_library(SLEEF_LIBRARY sleef REQUIRED)
 
 if(ASSAY_TESTS)
   find_package(doctest 2.4 REQUIRED)
+  find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
   find_library(MPFR_LIBRARY mpfr REQUIRED)
 endif()

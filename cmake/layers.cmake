@@ -1,11 +1,23 @@
-# assay_layer(NAME SOURCES file... [USES target...] [HIDES target...])
+# Parsing headers is a third of a clean build, so targets with many sources precompile them.
+function(assay_precompile target)
+  get_target_property(sources ${target} SOURCES)
+  list(LENGTH sources count)
+  if(count GREATER 3)
+    target_precompile_headers(${target} PRIVATE
+      <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <random> <set> <span>
+      <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
+  endif()
+endfunction()
+
+# assay_layer(NAME SOURCES file... [USES target...] [HIDES target...] [PRECOMPILE header...])
 # One static library per layer. USES reaches the layer's users; HIDES does not.
 function(assay_layer name)
-  cmake_parse_arguments(LAYER "" "" "SOURCES;USES;HIDES" ${ARGN})
+  cmake_parse_arguments(LAYER "" "" "SOURCES;USES;HIDES;PRECOMPILE" ${ARGN})
   add_library(assay_${name} STATIC ${LAYER_SOURCES})
   target_include_directories(assay_${name} PUBLIC ${PROJECT_SOURCE_DIR}/reference_model
                                                   ${PROJECT_SOURCE_DIR})
   target_link_libraries(assay_${name} PUBLIC ${LAYER_USES} PRIVATE ${LAYER_HIDES})
+  assay_precompile(assay_${name} ${LAYER_PRECOMPILE})
 endfunction()
 
 # assay_tests(NAME SOURCES file... [USES target...])
@@ -20,5 +32,6 @@ function(assay_tests name)
   set_target_properties(test_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   # Optimising test bodies costs more build time than it saves in running them.
   target_compile_options(test_${name} PRIVATE -O0)
+  assay_precompile(test_${name} <doctest/doctest.h>)
   add_test(NAME ${name} COMMAND test_${name})
 endfunction()

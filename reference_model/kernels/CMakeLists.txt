@@ -17,6 +17,7 @@ set(highway_definitions
   "HWY_DISABLED_TARGETS=(~(HWY_AVX3_DL|HWY_AVX2|HWY_NEON|HWY_EMU128))")
 set_source_files_properties(${simd_sources} PROPERTIES
   COMPILE_DEFINITIONS "${highway_definitions}"
-  COMPILE_OPTIONS -fno-strict-aliasing)
+  COMPILE_OPTIONS -fno-strict-aliasing
+  SKIP_PRECOMPILE_HEADERS ON)
 
 assay_tests(kernels SOURCES tests/tuned_test.cpp)

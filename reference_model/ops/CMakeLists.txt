@@ -12,4 +12,5 @@ assay_layer(ops
           scatter_gather/scatter_gather.cpp
           tensor/convolution.cpp tensor/fft.cpp tensor/matmul.cpp tensor/pool.cpp
           tensor/window_checks.cpp
-  USES assay_kernels)
+  USES assay_kernels
+  PRECOMPILE <unsupported/Eigen/CXX11/Tensor>)

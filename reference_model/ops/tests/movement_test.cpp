@@ -145,7 +145,7 @@ TEST_CASE("CUSTOM has no implementation") {
           .breaks("custom.implemented", {int8, {1}});
   CHECK(failure.status == Status::Unsupported);
   check_contains(failure.text(), R"("Softmax" in the domain "acme")");
-  coverage().rows.emplace("CUSTOM", 0);
+  coverage().rows.emplace("CUSTOM", 0);  // Its one row has no other outcome.
 }
 
 }  // namespace
