@@ -2,10 +2,11 @@ assay_layer(cli SOURCES guard.cpp tensor_files.cpp USES assay_runtime assay_veri
 target_compile_definitions(assay_cli PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 
 add_executable(assay
-  assay.cpp json.cpp commands/check.cpp commands/inspect.cpp commands/model.cpp commands/ops.cpp
+  assay.cpp json.cpp options.cpp commands/check.cpp commands/inspect.cpp commands/model.cpp commands/ops.cpp
   commands/recorder.cpp commands/run.cpp)
 target_link_libraries(assay PRIVATE assay_cli CLI11::CLI11 nlohmann_json::nlohmann_json)
-assay_precompile(assay <nlohmann/json.hpp>)
+assay_precompile(assay <CLI/CLI.hpp> <nlohmann/json.hpp>)
+add_subdirectory(verification)
 
 add_executable(tosa_reference_model tosa_reference_model.cpp)
 target_link_libraries(tosa_reference_model PRIVATE assay_cli CLI11::CLI11)

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "io/formats.h"
 #include "io/npy.h"
 
 namespace assay::cli {
@@ -34,8 +35,7 @@ std::vector<Tensor> read_inputs(const Session& session, const std::vector<NamedF
   for (const auto& [name, file] : files) {
     const size_t i = position_of(name, graph.entry().inputs, "input", graph.file);
     if (inputs[i].has_data()) throw unusable(file, "input \"{}\" is given twice", name);
-    inputs[i] =
-        to_tensor(read_npy(file), session.inputs()[i]->type, fmt::format("input \"{}\"", name));
+    inputs[i] = read_tensor(file, session.inputs()[i]->type, fmt::format("input \"{}\"", name));
   }
   return inputs;
 }
@@ -75,7 +75,7 @@ std::vector<size_t> find_variables(Session& session, const std::vector<NamedFile
 void read_variable(Session& session, size_t variable, const Path& file) {
   Variables& variables = session.variables();
   const std::string role = fmt::format("variable \"{}\"", variables.names()[variable]);
-  variables[variable] = to_tensor(read_npy(file), variables[variable].type(), role);
+  variables[variable] = read_tensor(file, variables[variable].type(), role);
 }
 
 void write_variables(Session& session, const std::vector<NamedFile>& files, OutputFiles& output) {

@@ -5,8 +5,8 @@
 
 #include "cli/guard.h"
 #include "cli/tensor_files.h"
+#include "io/formats.h"
 #include "io/npy.h"
-#include "io/tosa_file.h"
 
 namespace assay::cli {
 namespace {
@@ -103,7 +103,7 @@ Status run(Flags& flags) {
   descriptor.directory = flags.flatbuffer_dir.value_or(descriptor.directory);
 
   TextDump dump;
-  Session session(read_tosa(descriptor.graph_path()),
+  Session session(read_graph(descriptor.graph_path()),
                   {.level = flags.level == "NONE" ? level_none : level_8k},
                   flags.dump_intermediates ? &dump : nullptr);
   if (flags.validate_only) {

@@ -34,13 +34,13 @@ void print_needs(const Analysis& analysis) {
 
 }  // namespace
 
-Status check(const ModelArguments& model, const std::string& target_text) {
+Status check(const CheckArguments& arguments) {
   std::optional<Target> target;
-  if (!target_text.empty()) target = Target::parse(target_text);
+  if (!arguments.target.empty()) target = Target::parse(arguments.target);
   const bool target_has_level = target && target->level.name != level_none.name;
-  const Graph graph = load_graph(describe_model(model.model), model);
+  const Graph graph = load_graph(describe_model(arguments.model), arguments);
   const Analysis analysis =
-      analyse(graph, Variables(graph), target_has_level ? target->level : model.options.level);
+      analyse(graph, Variables(graph), target_has_level ? target->level : arguments.options.level);
 
   std::vector<Diagnostic> violations = analysis.violations;
   if (target) {
@@ -53,7 +53,7 @@ Status check(const ModelArguments& model, const std::string& target_text) {
   const Diagnostic* verdict = decisive(violations);
   const Status status = verdict != nullptr ? verdict->status : Status::Valid;
 
-  if (model.json) {
+  if (arguments.json) {
     Json report = json_report(status);
     report["version"] = to_string(graph.version);
     report["needs"] = needs_of(analysis);

@@ -17,7 +17,7 @@ struct ModelArguments {
   bool json = false;
 };
 
-struct RunArguments {
+struct RunArguments : ModelArguments {
   std::vector<std::string> inputs;  // [NAME=]FILE
   std::optional<uint64_t> seed;
   std::string output_directory;
@@ -27,12 +27,24 @@ struct RunArguments {
   bool profile = false;
 };
 
-Status run(const ModelArguments& model, const RunArguments& arguments);
-Status check(const ModelArguments& model, const std::string& target);
-Status inspect(const ModelArguments& model, bool list_operators);
+struct CheckArguments : ModelArguments {
+  std::string target;
+};
 
-enum class OpsFormat : uint8_t { Text, Json, Markdown };
-Status ops(const std::string& name, OpsFormat format);
+struct InspectArguments : ModelArguments {
+  bool list_operators = false;
+};
+
+struct OpsArguments {
+  std::string name;
+  bool json = false;
+  bool markdown = false;
+};
+
+Status run(const RunArguments& arguments);
+Status check(const CheckArguments& arguments);
+Status inspect(const InspectArguments& arguments);
+Status ops(const OpsArguments& arguments);
 
 void print_failure_as_json(const Diagnostic& failure);
 

@@ -65,8 +65,8 @@ void print_operators(const Block& block) {
 
 }  // namespace
 
-Status inspect(const ModelArguments& model, bool list_operators) {
-  const Graph graph = load_graph(describe_model(model.model), model);
+Status inspect(const InspectArguments& arguments) {
+  const Graph graph = load_graph(describe_model(arguments.model), arguments);
   const Block& entry = graph.entry();
   const Variables variables(graph);
   Tensors state;
@@ -85,7 +85,7 @@ Status inspect(const ModelArguments& model, bool list_operators) {
     for (const TensorDeclaration& tensor : block.tensors) constant_bytes += tensor.data.size();
   }
 
-  if (model.json) {
+  if (arguments.json) {
     Json report = json_report(Status::Valid);
     report["version"] = to_string(graph.version);
     for (const auto& [title, tensors] : groups) {
@@ -113,7 +113,7 @@ Status inspect(const ModelArguments& model, bool list_operators) {
   fmt::print("operators\n");
   for (const auto& [op, count] : counts) fmt::print("  {:5} {}\n", count, op);
   for (const Block& block : graph.blocks) {
-    if (list_operators) print_operators(block);
+    if (arguments.list_operators) print_operators(block);
   }
   return Status::Valid;
 }

@@ -5,7 +5,7 @@
 #include <sstream>
 
 #include "cli/tensor_files.h"
-#include "io/tosa_file.h"
+#include "io/formats.h"
 
 namespace assay::cli {
 namespace {
@@ -40,7 +40,7 @@ void fix_shape(Graph& graph, const std::string& argument) {
 }  // namespace
 
 Graph load_graph(const Descriptor& descriptor, const ModelArguments& arguments) {
-  Graph graph = read_tosa(descriptor.graph_path());
+  Graph graph = read_graph(descriptor.graph_path());
   for (const std::string& shape : arguments.shapes) fix_shape(graph, shape);
   return graph;
 }

@@ -131,7 +131,8 @@ void print_markdown() {
 
 }  // namespace
 
-Status ops(const std::string& name, OpsFormat format) {
+Status ops(const OpsArguments& arguments) {
+  const std::string& name = arguments.name;
   std::span<const Declaration> chosen = all_operators();
   if (!name.empty()) {
     std::string upper = name;
@@ -142,12 +143,12 @@ Status ops(const std::string& name, OpsFormat format) {
     chosen = {op, 1};
   }
 
-  if (format == OpsFormat::Json) {
+  if (arguments.json) {
     Json report = json_report(Status::Valid);
     for (const Declaration& op : chosen) report["operators"].push_back(to_json(op));
     report["general_rules"] = rules_json(rule::general);
     print(report);
-  } else if (format == OpsFormat::Markdown) {
+  } else if (arguments.markdown) {
     print_markdown();
   } else if (!name.empty()) {
     print_page(chosen.front());

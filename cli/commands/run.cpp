@@ -131,16 +131,16 @@ Evaluation evaluate(Session& session, const std::vector<Tensor>& inputs, Recorde
 
 }  // namespace
 
-Status run(const ModelArguments& model, const RunArguments& arguments) {
+Status run(const RunArguments& arguments) {
   const Stopwatch loading;
   Recorder recorder;
   if (!arguments.dump_directory.empty()) recorder.dump.emplace(arguments.dump_directory);
-  const Descriptor descriptor = describe_model(model.model);
-  Session session(load_graph(descriptor, model), model.options, &recorder);
+  const Descriptor descriptor = describe_model(arguments.model);
+  Session session(load_graph(descriptor, arguments), arguments.options, &recorder);
 
   const std::vector<NamedFile> sources = input_files(session.graph(), descriptor, arguments);
   std::vector<Tensor> inputs = read_inputs(session, sources);
-  if (arguments.seed) fill_randomly(session, inputs, *arguments.seed, model.options.max_memory);
+  if (arguments.seed) fill_randomly(session, inputs, *arguments.seed, arguments.options.max_memory);
   require_all_inputs(session, inputs, "use -i FILE or --random-inputs SEED");
   session.prepare_for(inputs);
 
@@ -182,7 +182,7 @@ Status run(const ModelArguments& model, const RunArguments& arguments) {
   write_variables(session, state, files);
   files.commit();
 
-  if (model.json) {
+  if (arguments.json) {
     if (result.profile) report["profile"] = result.profile->to_json();
     print(report);
   } else {

@@ -19,6 +19,7 @@ struct Options {
   bool plain = false;  // Use only the operators' definitions: no tuned kernels and no fusion.
   int64_t max_memory = physical_memory();  // bytes of computed tensors
   int64_t max_iterations = 1'000'000;      // rounds of all loops together, in one evaluation
+  bool precise = false;  // Every floating-point tensor is computed, and given, in fp64.
 };
 
 class Context {

@@ -11,16 +11,16 @@ namespace {
 
 constexpr size_t int48_bytes = 6;
 
-size_t packed_size(const TensorType& type) {
-  return ceil_divide(saturating_multiply(type.size(), info(type.dtype).bits), 8);
-}
-
 int8_t int4_at(const Bytes& packed, int64_t i) {
   const auto pair = static_cast<uint8_t>(packed.data()[i / 2]);
   return static_cast<int8_t>(static_cast<int8_t>(i % 2 == 0 ? pair << 4 : pair) >> 4);
 }
 
 }  // namespace
+
+size_t packed_size(const TensorType& type) {
+  return ceil_divide(saturating_multiply(type.size(), info(type.dtype).bits), 8);
+}
 
 std::optional<std::string> packing_fault(const TensorType& type, const Bytes& packed) {
   const size_t needed = packed_size(type);

@@ -9,6 +9,8 @@
 
 namespace assay {
 
+size_t packed_size(const TensorType& type);
+
 // Why `packed` is not a value of `type`, if it is not. Writers pad constants, so surplus bytes are
 // accepted when they are all zero or repeat the value.
 std::optional<std::string> packing_fault(const TensorType& type, const Bytes& packed);

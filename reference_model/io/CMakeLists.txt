@@ -1,5 +1,5 @@
 assay_layer(io
-  SOURCES array.cpp attribute_tables.cpp files.cpp npy.cpp tosa_reader.cpp tosa_writer.cpp
+  SOURCES array.cpp attribute_tables.cpp files.cpp formats.cpp npy.cpp tosa_reader.cpp tosa_writer.cpp
   USES assay_core
   HIDES assay_schema)
 

@@ -50,6 +50,7 @@ bool is_same_format(const Array& array, DType dtype) {
       return array.kind == Kind::Signed;
     case DType::Fp16:
     case DType::Fp32:
+    case DType::Fp64:
       return array.kind == Kind::Float;
     case DType::Fp8E5M2:
       if (array.kind == Kind::Float) return true;  // as ml_dtypes saves it
@@ -71,7 +72,7 @@ bool holds_numbers_for(const Array& array, DType dtype) {
 template <class T>
 std::optional<Storage<T>> exactly(long double value) {
   if constexpr (T::is_float) {
-    const Storage<T> stored = T::store(static_cast<float>(value));
+    const Storage<T> stored = T::store(static_cast<Value<T>>(value));
     if (T::load(stored) == value || std::isnan(value)) return stored;
   } else if (value >= T::lowest && value <= T::highest) {
     return static_cast<Storage<T>>(value);

@@ -110,6 +110,8 @@ std::string_view descriptor_of(DType dtype) {
       return "<f2";
     case DType::Fp32:
       return "<f4";
+    case DType::Fp64:
+      return "<f8";
     case DType::Bf16:
       return "<V2";
     case DType::Fp8E4M3:

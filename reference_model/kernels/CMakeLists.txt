@@ -18,6 +18,7 @@ set(highway_definitions
 set_source_files_properties(${simd_sources} PROPERTIES
   COMPILE_DEFINITIONS "${highway_definitions}"
   COMPILE_OPTIONS -fno-strict-aliasing
-  SKIP_PRECOMPILE_HEADERS ON)
+  SKIP_PRECOMPILE_HEADERS ON
+  SKIP_UNITY_BUILD_INCLUSION ON)
 
 assay_tests(kernels SOURCES tests/tuned_test.cpp)

@@ -14,9 +14,9 @@ constexpr auto dtypes = std::to_array<DTypeInfo>({
     {"bf16", 16, 2, true},    {"shape", 64, 8, false},  {"fp8e4m3", 8, 1, true},
     {"fp8e5m2", 8, 1, true},  {"fp6e2m3", 6, 1, true},  {"fp6e3m2", 6, 1, true},
     {"fp4e2m1", 4, 1, true},  {"fp8ue8m0", 8, 1, true}, {"int64", 64, 8, false},
-    {"mxint8", 8, 1, false},
+    {"mxint8", 8, 1, false},  {"fp64", 64, 8, true},
 });
-static_assert(dtypes.size() == static_cast<size_t>(DType::MxInt8) + 1);
+static_assert(dtypes.size() == static_cast<size_t>(DType::Fp64) + 1);
 
 }  // namespace
 

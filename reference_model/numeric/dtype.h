@@ -29,6 +29,7 @@ enum class DType : uint8_t {
   Fp8UE8M0,
   Int64,
   MxInt8,
+  Fp64,  // only in precise evaluation, never in a graph file
 };
 
 struct DTypeInfo {

@@ -38,27 +38,31 @@ struct Int32 : Integer<DType::Int32, int32_t> {};
 struct Int48 : Integer<DType::Int48, int64_t, -(1LL << 47), (1LL << 47) - 1> {};
 struct Int64 : Integer<DType::Int64, int64_t> {};
 
-// All floating-point formats compute in float. Its 24 bits are enough that rounding a sum, product
-// or quotient of narrower values again gives the correctly rounded result.
-template <DType Type>
+// TOSA's floating-point formats compute in float. Its 24 bits are enough that rounding a sum,
+// product or quotient of narrower values again gives the correctly rounded result.
+template <DType Type, class Native = float>
 struct Floating {
-  using Value = float;
+  using Value = Native;
   static constexpr DType dtype = Type;
   static constexpr bool is_float = true;
-  static constexpr float highest = std::numeric_limits<float>::infinity();
-  static constexpr float lowest = -highest;
-  static constexpr float nan = std::numeric_limits<float>::quiet_NaN();
+  static constexpr Value highest = std::numeric_limits<Value>::infinity();
+  static constexpr Value lowest = -highest;
+  static constexpr Value nan = std::numeric_limits<Value>::quiet_NaN();
 };
 
-struct Fp32 : Floating<DType::Fp32> {
-  using Storage = float;
+template <DType Type, class Native>
+struct NativeFloat : Floating<Type, Native> {
+  using Storage = Native;
 
-  static float load(float stored) { return stored; }
+  static Native load(Native stored) { return stored; }
   // Processors disagree on the sign and payload of a computed NaN, so only one is ever stored.
-  static float store(float value) { return std::isnan(value) ? nan : value; }
-  static float round(float value) { return value; }
-  static float narrow(double value) { return static_cast<float>(value); }
+  static Native store(Native value) { return std::isnan(value) ? NativeFloat::nan : value; }
+  static Native round(Native value) { return value; }
+  static Native narrow(double value) { return static_cast<Native>(value); }
 };
+
+struct Fp32 : NativeFloat<DType::Fp32, float> {};
+struct Fp64 : NativeFloat<DType::Fp64, double> {};
 
 // A float narrower than fp32. `Overflow` is the code after the largest finite value: infinity or,
 // in a format without one, its NaN.
@@ -140,7 +144,8 @@ struct Unconverted {
 
 // Whether visit_format() knows the type. The others can be stored but not computed with.
 constexpr bool has_format(DType dtype) {
-  return (dtype > DType::Unknown && dtype <= DType::Fp8E5M2) || dtype == DType::Int64;
+  return (dtype > DType::Unknown && dtype <= DType::Fp8E5M2) || dtype == DType::Int64 ||
+         dtype == DType::Fp64;
 }
 
 // Calls `visitor` with an object of the format that `dtype` names.
@@ -162,6 +167,8 @@ auto visit_format(DType dtype, const Visitor& visitor) {
     case DType::Int64:
     case DType::Shape:
       return visitor(Int64{});
+    case DType::Fp64:
+      return visitor(Fp64{});
     case DType::Fp32:
       return visitor(Fp32{});
     case DType::Fp16:

@@ -46,7 +46,7 @@ constexpr Features profiles = pro_int.all | pro_fp.all;
 Needs with_profiles(Needs needs);
 
 // Such as "PRO-INT" and "EXT-INT16".
-std::vector<std::string_view> names_of(Features features);
+std::vector<std::string_view> names_of(Features wanted);
 
 // Takes those names in either case, with or without their prefix.
 std::optional<Features> feature_named(std::string_view name);

@@ -80,7 +80,7 @@ Tensor Random::tensor(DType dtype, Shape shape, double low, double high) {
   Tensor result = Tensor::uninitialised({dtype, std::move(shape)});
   visit_format(dtype, [&]<class T>(T) {
     const double from = std::max<double>(low, T::is_float ? -4 : T::lowest);
-    const double to = std::min<double>(high, T::is_float ? 4 : T::highest);
+    const double to = std::min<double>(high, T::is_float ? 4 : static_cast<double>(T::highest));
     for (int64_t i = 0, size = result.size(); i < size; ++i) {
       const double fraction = static_cast<double>(engine_() >> 11) * 0x1p-53;
       const double value = T::is_float ? from + fraction * (to - from)

@@ -21,7 +21,7 @@ namespace assay::testing {
 constexpr DType boolean = DType::Bool, int4 = DType::Int4, int8 = DType::Int8, int16 = DType::Int16,
                 int32 = DType::Int32, int48 = DType::Int48, int64 = DType::Int64,
                 fp8e4m3 = DType::Fp8E4M3, fp8e5m2 = DType::Fp8E5M2, fp16 = DType::Fp16,
-                bf16 = DType::Bf16, fp32 = DType::Fp32;
+                bf16 = DType::Bf16, fp32 = DType::Fp32, fp64 = DType::Fp64;
 
 constexpr double inf = HUGE_VAL;
 constexpr double nan = NAN;

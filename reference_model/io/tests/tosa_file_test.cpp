@@ -40,8 +40,8 @@ Graph varied_graph() {
       "COND_IF", {main.constant(vector(boolean, {1})), main.constant(vector(int32, {5, 7}))},
       {int32, {2}}, {{"then_graph", "branch"}, {"else_graph", "branch"}}));
   // A file keeps its shapes after its tensors.
-  std::ranges::stable_partition(main.block.tensors,
-                                [](const auto& t) { return t.type.dtype != DType::Shape; });
+  std::stable_partition(main.block.tensors.begin(), main.block.tensors.end(),
+                        [](const auto& t) { return t.type.dtype != DType::Shape; });
 
   TestBlock branch("branch");
   const std::string reversed =

@@ -12,8 +12,9 @@ using simd::Arithmetic;
 
 template <class From, class To>
 void convert(Isa isa, const std::byte* from, std::byte* to, int64_t count, int32_t offset) {
-  vectorised(isa, [source = reinterpret_cast<const Storage<From>*>(from),
-                   target = reinterpret_cast<To*>(to), count, offset] {
+  const auto* const source = reinterpret_cast<const Storage<From>*>(from);
+  auto* const target = reinterpret_cast<To*>(to);
+  vectorised(isa, [=] {
     for (int64_t i = 0; i < count; ++i) {
       if constexpr (From::is_float) {
         target[i] = From::load(source[i]);

@@ -6,7 +6,7 @@ namespace assay {
 namespace {
 
 template <Needs Requirement, class In>
-using From =
+using ToAnyWidth =
     TypeRows<Row<Requirement, In, Int8>, Row<Requirement, In, Int16>, Row<Requirement, In, Int32>>;
 
 struct Rescale : OperatorDefaults {
@@ -20,8 +20,8 @@ struct Rescale : OperatorDefaults {
                                      Operand{"input_zp", "in_t", "[1]", Operand::Constant},
                                      Operand{"output_zp", "out_t", "[1]", Operand::Constant}};
   static constexpr std::array outputs{Operand{"output", "out_t", "shape"}};
-  using Rows = TypeRows<From<pro_int, Int8>, From<pro_int, Int16>, From<pro_int, Int32>,
-                        From<ext_int16, Int48>>;
+  using Rows = TypeRows<ToAnyWidth<pro_int, Int8>, ToAnyWidth<pro_int, Int16>,
+                        ToAnyWidth<pro_int, Int32>, ToAnyWidth<ext_int16, Int48>>;
   static constexpr Tuning tuning = Tuning::WithClamp;
 
   // Single rounding is one of the results that INEXACT_ROUND allows, and is the one given.

@@ -7,7 +7,7 @@
 namespace assay {
 namespace {
 
-enum Input { Image, Scale, Offset, Border };
+enum ResizeInput { Image, Scale, Offset, Border };
 
 // Where one output row or column falls between two of the input's: `remainder / unit` of the way.
 struct Sample {

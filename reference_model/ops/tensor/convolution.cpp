@@ -7,7 +7,7 @@
 namespace assay {
 namespace {
 
-enum Input { Values, Weights, Bias, InputZp, WeightZp };
+enum ConvolutionInput { Values, Weights, Bias, InputZp, WeightZp };
 
 constexpr auto convolution_inputs(std::string_view input, std::string_view weight) {
   return std::array{Operand{"input", "in_t", input},

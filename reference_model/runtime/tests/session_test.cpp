@@ -83,9 +83,9 @@ TEST_CASE("dynamic dimensions follow the inputs, and earlier outputs stay intact
   const std::string sum = main.apply("ADD", {x, x}, {.dtype = int32, .unranked = true});
   main.output(main.apply("RESHAPE", {sum, main.constant(shape({-1}))}, {int32, {dynamic}}));
   Session session(main.graph(), {});
-  std::vector<Tensor> outputs;
+  std::vector<Tensor> outputs(40);
   for (int i = 0; i < 40; ++i)
-    outputs.push_back(session.run({{tensor(int32, {1 + i / 2, 2}, {1.0 * i})}})[0]);
+    outputs[i] = session.run({{tensor(int32, {1 + i / 2, 2}, {1.0 * i})}})[0];
   for (int i = 0; i < 40; ++i)
     check_same_bits(outputs[i], tensor(int32, {2 + i / 2 * 2}, {2.0 * i}));
 

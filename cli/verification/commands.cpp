@@ -1,0 +1,7 @@
+#include "cli/verification/commands.h"
+
+namespace assay::cli {
+
+void add_verification_commands(CommandLine& /*line*/) {}
+
+}  // namespace assay::cli
