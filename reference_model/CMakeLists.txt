@@ -4,6 +4,7 @@ add_subdirectory(kernels)
 add_subdirectory(ops)
 add_subdirectory(runtime)
 add_subdirectory(io)
+add_subdirectory(builder)
 
 if(ASSAY_TESTS)
   add_subdirectory(testing)

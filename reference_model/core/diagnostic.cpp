@@ -32,6 +32,8 @@ std::string_view name_of(Status status) {
       return "error";
     case Status::Unusable:
       return "unusable";
+    case Status::Different:
+      return "different";
     case Status::Unsupported:
       break;
   }

@@ -18,6 +18,7 @@ enum class Status : uint8_t {
   Unpredictable = 1,  // a REQUIRE or LEVEL_CHECK failed
   Illegal = 2,        // an ERROR_IF held
   Unusable = 3,       // a file or the command line
+  Different = 4,      // an implementation's results are not compliant
   Unsupported = 5,    // possibly legal, but beyond Assay or one of its limits
 };
 

@@ -43,6 +43,11 @@ struct TensorType {
     return dtype == actual.dtype && admits(actual.shape);
   }
 
+  // With fp64 in place of any floating-point type.
+  TensorType widened() const {
+    return {info(dtype).is_float ? DType::Fp64 : dtype, shape, unranked};
+  }
+
   bool operator==(const TensorType&) const = default;
 };
 

@@ -43,10 +43,34 @@ std::vector<int64_t> Tensor::integers() const {
   return values;
 }
 
+void Tensor::set_number(int64_t offset, double value) {
+  visit_format(dtype(), [&]<class T>(T) {
+    if constexpr (T::is_float) {
+      data<Storage<T>>()[offset] = T::store(T::narrow(value));
+    } else {
+      set_integer(offset, static_cast<int64_t>(value));
+    }
+  });
+}
+
+void Tensor::set_integer(int64_t offset, int64_t value) {
+  std::copy_n(reinterpret_cast<const std::byte*>(&value), element_size(),
+              data() + offset * element_size());
+}
+
 Tensor Tensor::clone() const {
   Tensor copy = uninitialised(type_);
   copy.copy_from(*this);
   return copy;
+}
+
+Tensor Tensor::widened() const {
+  if (!has_data() || type_.widened() == type_) return {type_.widened(), data_};
+  Tensor wide = uninitialised(type_.widened());
+  visit_format(dtype(), [&]<class T>(T) {
+    std::transform(data<Storage<T>>(), data<Storage<T>>() + size(), wide.data<double>(), T::load);
+  });
+  return wide;
 }
 
 void Tensor::copy_from(const Tensor& source) { std::copy_n(source.data(), type_.bytes(), data()); }

@@ -52,9 +52,14 @@ class Tensor {
   double number(int64_t offset = 0) const;
   int64_t integer(int64_t offset = 0) const;  // of an integer tensor
   std::vector<int64_t> integers() const;
+  void set_number(int64_t offset, double value);    // A float rounds to nearest.
+  void set_integer(int64_t offset, int64_t value);  // stores the low bits
 
   Tensor reshaped(Shape shape) const { return {{dtype(), std::move(shape)}, data_}; }
   Tensor clone() const;
+
+  // The same values, if there are any yet, in type().widened().
+  Tensor widened() const;
 
   // `source` has the same size in bytes.
   void copy_from(const Tensor& source);

@@ -132,6 +132,10 @@ using Value = typename Format::Value;
 template <class Format>
 using Storage = typename Format::Storage;
 
+// The format that precise evaluation uses in its place.
+template <class Format>
+using Widened = std::conditional_t<Format::is_float, Fp64, Format>;
+
 // A format's elements just as they are stored, for operators that must keep every bit of a NaN.
 template <class Format>
 struct Unconverted {

@@ -56,6 +56,11 @@ ASSAY_DEFINE(cos)
 ASSAY_DEFINE(tanh)
 ASSAY_DEFINE(erf)
 
+double exp(double x) { return Sleef_cinz_expd1_u10purec(x); }
+double log(double x) { return Sleef_cinz_logd1_u10purec(x); }
+double sin(double x) { return Sleef_cinz_sind1_u10purec(x); }
+double cos(double x) { return Sleef_cinz_cosd1_u10purec(x); }
+double expm1(double x) { return Sleef_cinz_expm1d1_u10purec(x); }
 double pow(double base, double exponent) { return Sleef_cinz_powd1_u10purec(base, exponent); }
 double sin_pi(double x) { return Sleef_cinz_sinpid1_u05purec(x); }
 double cos_pi(double x) { return Sleef_cinz_cospid1_u05purec(x); }

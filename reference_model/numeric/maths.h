@@ -15,6 +15,11 @@ void cos(std::span<double> values, Isa isa);
 void tanh(std::span<double> values, Isa isa);
 void erf(std::span<double> values, Isa isa);
 
+double exp(double x);
+double log(double x);
+double sin(double x);
+double cos(double x);
+double expm1(double x);
 double pow(double base, double exponent);
 
 // The sine and cosine of pi * x, exact where they are 0 or 1.

@@ -1,5 +1,6 @@
 assay_layer(ops
-  SOURCES attributes.cpp instantiate.cpp needs.cpp registry.cpp shared_checks.cpp site.cpp
+  SOURCES attributes.cpp bounds.cpp instantiate.cpp needs.cpp registry.cpp shared_checks.cpp
+          site.cpp
           activation/activation.cpp
           control_flow/control_flow.cpp control_flow/variable.cpp
           conversion/cast.cpp conversion/rescale.cpp

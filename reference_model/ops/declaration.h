@@ -7,6 +7,7 @@
 
 #include "kernels/call.h"
 #include "kernels/tuned/tuned.h"
+#include "ops/accuracy.h"
 #include "ops/attributes.h"
 #include "ops/needs.h"
 #include "ops/site.h"
@@ -37,6 +38,14 @@ struct TypeRow {
   std::vector<DType> types;  // one for each type variable
 };
 
+class Node;
+
+// An operator's operands in fp64, with the types that they have in the graph.
+struct PreciseCall : Call {
+  std::span<const DType> row;
+  const Node& node;  // widened
+};
+
 // One operator of a graph, with its attributes bound and its types fixed.
 class Node {
  public:
@@ -52,9 +61,25 @@ class Node {
   // have their values.
   virtual std::unique_ptr<TunedKernel> tune(const Call& call, const Epilogue& epilogue) const = 0;
 
+  // The tuned kernel where that takes the job, and else the definition.
+  void run(const Call& call) const {
+    const auto kernel = call.context.options().plain ? nullptr : tune(call, {});
+    if (!kernel || !kernel->run(call.context, call.input(), call.output())) evaluate(call);
+  }
+
   // Appends this operator to the epilogue of the one that makes its first input, if it can. Its
   // compile-time constants have their values.
   virtual bool join(Epilogue& epilogue, const Call& call) const = 0;
+
+  // The same operator with fp64 for each floating-point type.
+  virtual std::unique_ptr<Node> widened() const = 0;
+
+  // Its kind depends only on the types, shapes and attributes.
+  virtual accuracy::Rule accuracy(const PreciseCall& call) const = 0;
+
+  // Fills the call's outputs with the bounds of a rule that has them. For a Range, it has two
+  // outputs: the greatest results and the least.
+  virtual void bounds(const PreciseCall& call) const = 0;
 };
 
 enum class Role : uint8_t {

@@ -10,6 +10,7 @@
 
 #include "kernels/arithmetic.h"
 #include "kernels/view.h"
+#include "ops/bounds.h"
 #include "ops/declaration.h"
 
 namespace assay {
@@ -70,6 +71,11 @@ struct OperatorDefaults {
   static bool join(Epilogue& /*epilogue*/, const Call& /*call*/, const auto& /*attributes*/) {
     return false;
   }
+
+  // For floating-point results; integers are exact. A rule that depends on more is a function.
+  static constexpr accuracy::Rule precision = accuracy::Exact{};
+
+  static void bounds(const PreciseCall& /*call*/, const auto& /*attributes*/) {}
 };
 
 // Besides this, it has `eval`: a template over a row's formats or, if it only moves bits, not.
@@ -101,19 +107,39 @@ class OperatorNode : public Node {
     return Op::join(epilogue, call, attributes_);
   }
 
+  accuracy::Rule accuracy(const PreciseCall& call) const final {
+    if constexpr (requires { Op::precision(call, attributes_); }) {
+      return Op::precision(call, attributes_);
+    } else {
+      const bool is_float = !call.outputs.empty() && info(call.output().dtype()).is_float;
+      return is_float ? accuracy::Rule(Op::precision) : accuracy::Exact{};
+    }
+  }
+
+  void bounds(const PreciseCall& call) const final { Op::bounds(call, attributes_); }
+
  protected:
-  typename Op::Attributes attributes_{};
+  explicit OperatorNode(typename Op::Attributes attributes) : attributes_(std::move(attributes)) {}
+
+  typename Op::Attributes attributes_;
 };
 
 template <class Op, int Rank, class... Formats>
 class TypedNode final : public OperatorNode<Op> {
  public:
+  explicit TypedNode(typename Op::Attributes attributes = {})
+      : OperatorNode<Op>(std::move(attributes)) {}
+
   void evaluate(const Call& call) const override {
     if constexpr (sizeof...(Formats) == 0) {
       Op::eval(RankedCall<Rank>{call}, this->attributes_);
     } else {
       Op::template eval<Formats...>(RankedCall<Rank>{call}, this->attributes_);
     }
+  }
+
+  std::unique_ptr<Node> widened() const override {
+    return std::make_unique<TypedNode<Op, Rank, Widened<Formats>...>>(this->attributes_);
   }
 
   static std::unique_ptr<Node> make() { return std::make_unique<TypedNode>(); }

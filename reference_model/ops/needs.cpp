@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
-#include <cctype>
+
+#include "core/text.h"
 
 namespace assay {
 namespace {
@@ -34,6 +34,8 @@ constexpr auto features = std::to_array<Feature>({
 
 }  // namespace
 
+bool Needs::met_by(Features device) const { return (with_profiles(*this).all & ~device) == 0; }
+
 int Needs::since_minor() const { return (all & ext_int64.all) != 0 ? 1 : 0; }
 
 Needs with_profiles(Needs needs) {
@@ -53,8 +55,8 @@ std::vector<std::string_view> names_of(Features wanted) {
 }
 
 std::optional<Features> feature_named(std::string_view name) {
-  std::string upper(name);
-  std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
+  std::string upper = upper_case(name);
+  if (upper.starts_with("TOSA-")) upper.erase(0, 5);
   for (const Feature& feature : features) {
     if (upper == feature.name || upper == feature.name.substr(4)) return feature.self.all;
   }

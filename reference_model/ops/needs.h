@@ -15,6 +15,7 @@ struct Needs {
   Features all = 0;
   bool either_profile = false;
 
+  bool met_by(Features device) const;
   int since_minor() const;  // 1 if only the 1.1 draft has this
 
   bool operator==(const Needs&) const = default;
@@ -48,7 +49,7 @@ Needs with_profiles(Needs needs);
 // Such as "PRO-INT" and "EXT-INT16".
 std::vector<std::string_view> names_of(Features wanted);
 
-// Takes those names in either case, with or without their prefix.
+// Takes those names in either case, without their prefix, or with "tosa-" before it.
 std::optional<Features> feature_named(std::string_view name);
 
 // Such as "PRO-INT or PRO-FP" and "EXT-BF16 and EXT-FP8E4M3".

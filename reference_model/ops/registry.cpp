@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/text.h"
+
 namespace assay {
 
 const std::vector<Declaration>& all_operators() {
@@ -17,6 +19,13 @@ const std::vector<Declaration>& all_operators() {
     return all;
   }();
   return operators;
+}
+
+const Declaration& operator_named(const std::string& name) {
+  const Declaration* op = find_operator(upper_case(name));
+  if (op == nullptr)
+    throw unusable("", "there is no operator \"{}\"; `assay ops` lists them", name);
+  return *op;
 }
 
 const Declaration* find_operator(std::string_view name) {

@@ -13,6 +13,9 @@ const std::vector<Declaration>& all_operators();
 
 const Declaration* find_operator(std::string_view name);
 
+// For a name that a user typed, in either case. Throws if there is no such operator.
+const Declaration& operator_named(const std::string& name);
+
 // Each source file under ops/ defines one of these.
 namespace family {
 

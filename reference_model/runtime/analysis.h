@@ -34,7 +34,7 @@ struct CheckedOperator {
   std::vector<ValueId> outputs;
   bool is_wired = true;  // All its operands exist.
 
-  std::unique_ptr<Node> node;
+  std::shared_ptr<const Node> node;
   size_t row = 0;
   Needs needs;
   bool check_again = false;  // A value that the checks depend on is known only when it runs.

@@ -4,7 +4,8 @@
 #include <string>
 
 #include "core/diagnostic.h"
-#include "core/tensor.h"
+#include "core/graph.h"
+#include "kernels/call.h"
 
 namespace assay {
 
@@ -18,6 +19,11 @@ class Observer {
   // `value` is valid only during the call.
   virtual void computed(const OperatorLabel& /*by*/, const std::string& /*tensor*/,
                         const Tensor& /*value*/) {}
+
+  // Asked once for each operator while planning. The observer then computes it instead, which is
+  // how a faulty implementation is imitated.
+  virtual bool substitutes(const Operator& /*op*/) const { return false; }
+  virtual void substitute(const Operator& /*op*/, const Call& /*call*/) {}
 
   virtual bool wants_times() const { return false; }
 

@@ -60,7 +60,7 @@ bool Plan::run_tuned(const Group& group) {
   const Step& head = group.steps.front();
   std::unique_ptr<TunedKernel> for_this_run;
   if (group.tune_each_run && !check_again(head)) {
-    for_this_run = head.op->node->tune(call(head), group.epilogue);
+    for_this_run = head.node->tune(call(head), group.epilogue);
   }
   const TunedKernel* kernel = group.kernel ? group.kernel.get() : for_this_run.get();
   return kernel != nullptr &&
@@ -70,7 +70,11 @@ bool Plan::run_tuned(const Group& group) {
 void Plan::run_step(const Step& step) {
   try {
     if (auto violation = check_again(step)) throw Error(*std::move(violation));
-    step.op->node->evaluate(call(step));
+    if (step.is_substituted) {
+      set_.observer->substitute(block_.source->operators[step.op->index], call(step));
+    } else {
+      step.node->evaluate(call(step));
+    }
   } catch (const Error& error) {
     if (error.diagnostic().where) throw;  // from an operator of an inner block
     Diagnostic placed = error.diagnostic();
@@ -82,7 +86,7 @@ void Plan::run_step(const Step& step) {
 std::optional<Diagnostic> Plan::check_again(const Step& step) const {
   if (!step.op->check_again) return std::nullopt;
   Site site(set_.context.options().level, step.inputs, step.outputs);
-  step.op->node->check(site);
+  step.node->check(site);
   const Diagnostic* violation = decisive(site.violations);
   return violation != nullptr ? std::optional(*violation) : std::nullopt;
 }

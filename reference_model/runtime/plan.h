@@ -42,10 +42,14 @@ class Plan final : public Subgraph {
  private:
   struct Step {
     const CheckedOperator* op;
+    std::shared_ptr<const Node> node;  // widened, for precise evaluation
     std::vector<Tensor*> inputs;
     std::vector<Tensor*> outputs;
     std::vector<Subgraph*> subgraphs;
     bool is_observed = false;
+    bool is_substituted = false;
+
+    bool is_tunable() const { return op->declaration->tuning != Tuning::None && !is_substituted; }
   };
 
   // Operators that run as one. The tensors between them exist only if the kernel declines.

@@ -33,7 +33,9 @@ void Plan::prepare() {
   if (!block_.failures_if_run.empty()) throw Error(block_.failures_if_run.front());
   tensors_.clear();
   groups_.clear();
-  for (const CheckedValue& value : block_.values) tensors_.push_back(value.tensor);
+  for (const CheckedValue& value : block_.values) {
+    tensors_.push_back(set_.context.options().precise ? value.tensor.widened() : value.tensor);
+  }
 
   std::vector<int> readers(tensors_.size());
   for (const CheckedOperator& op : block_.operators) {
@@ -56,9 +58,9 @@ void Plan::prepare() {
 
   for (Group& group : groups_) {
     const Step& head = group.steps.front();
-    if (!optimise || head.op->declaration->tuning == Tuning::None) continue;
+    if (!optimise || !head.is_tunable()) continue;
     group.tune_each_run = head.op->check_again || !have_data(std::span{head.inputs}.subspan(1));
-    if (!group.tune_each_run) group.kernel = head.op->node->tune(call(head), group.epilogue);
+    if (!group.tune_each_run) group.kernel = head.node->tune(call(head), group.epilogue);
   }
   lay_out_memory();
   is_prepared_ = true;
@@ -69,7 +71,9 @@ Plan::Step Plan::make_step(const CheckedOperator& op) {
     const std::optional<size_t> variable = block_.values[id].variable;
     return variable ? &set_.variables[*variable] : &tensors_[id];
   };
-  Step step{&op};
+  Step step{&op, set_.context.options().precise ? op.node->widened() : op.node};
+  step.is_substituted =
+      set_.observer && set_.observer->substitutes(block_.source->operators[op.index]);
   for (const ValueId id : op.inputs) step.inputs.push_back(tensor(id));
   for (const ValueId id : op.outputs) {
     step.outputs.push_back(tensor(id));
@@ -83,7 +87,7 @@ Plan::Step Plan::make_step(const CheckedOperator& op) {
 bool Plan::fold(const Step& step) {
   const Role role = step.op->declaration->role;
   if (role != Role::Compute && role != Role::Alias) return false;
-  if (step.is_observed || !have_data(step.inputs)) return false;
+  if (step.is_observed || step.is_substituted || !have_data(step.inputs)) return false;
   if (role == Role::Compute) {
     if (total_bytes(step.outputs) - total_bytes(step.inputs) > largest_folded_growth) return false;
     memory_.add(total_bytes(step.outputs));
@@ -101,11 +105,11 @@ bool Plan::fold(const Step& step) {
 // Only neighbours fuse, so the operators still fail in their order.
 bool Plan::fuse(Group& group, const Step& step, const std::vector<int>& readers) {
   const Step& last = group.steps.back();
-  if (group.steps.front().op->declaration->tuning == Tuning::None) return false;
+  if (!group.steps.front().is_tunable() || step.is_substituted) return false;
   const ValueId between = last.op->outputs.front();
   return !last.is_observed && readers[between] == 1 && !step.inputs.empty() &&
          step.op->inputs.front() == between && !step.op->check_again &&
-         step.op->node->join(group.epilogue, call(step));
+         step.node->join(group.epilogue, call(step));
 }
 
 void Plan::lay_out_memory() {

@@ -45,6 +45,7 @@ Session::Session(Graph graph, const Options& options, Observer* observer)
     throw file_error(Status::Unsupported, "",
                      fmt::format("this processor does not have {}", name_of(options.isa)));
   }
+  if (options.precise) variables_.widen();
   // An input that is not declared is a violation, which prepare() throws.
   if (std::ranges::count(inputs_, nullptr) > 0) prepare({});
   std::vector<Shape> shapes;
@@ -56,6 +57,8 @@ Session::Session(Graph graph, const Options& options, Observer* observer)
 }
 
 Session::~Session() = default;
+
+const Analysis& Session::analysis() const { return prepared_.front().analysis; }
 
 void Session::prepare(const std::vector<Shape>& input_shapes) {
   const auto cached = std::ranges::find(prepared_, input_shapes, &Prepared::input_shapes);
@@ -94,7 +97,10 @@ std::vector<Tensor> Session::run(std::span<const Tensor> inputs) {
   prepare_for(inputs);
   const DefaultFloatingPoint floating_point;
   context_.restart_iterations();
-  return prepared_.front().entry().run(inputs);
+  if (!context_.options().precise) return prepared_.front().entry().run(inputs);
+  std::vector<Tensor> wide(inputs.size());
+  std::ranges::transform(inputs, wide.begin(), &Tensor::widened);
+  return prepared_.front().entry().run(wide);
 }
 
 }  // namespace assay

@@ -14,6 +14,8 @@
 
 namespace assay {
 
+struct Analysis;
+
 class Session {
  public:
   // Throws the graph's decisive violation, unless finding it must wait for the inputs' shapes.
@@ -26,6 +28,10 @@ class Session {
   const std::vector<const TensorDeclaration*>& inputs() const { return inputs_; }
   const std::vector<std::string>& output_names() const { return graph_.entry().outputs; }
   Variables& variables() { return variables_; }
+  Context& context() { return context_; }
+
+  // For the shapes last prepared.
+  const Analysis& analysis() const;
 
   // Validates and plans for inputs of these shapes. run() does that itself when it must.
   // No shapes stand for the declared ones.

@@ -2,17 +2,15 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <sstream>
 
+#include "core/text.h"
 #include "ops/general_rules.h"
 
 namespace assay {
 
 Target Target::parse(std::string_view text) {
-  std::string lower(text);
-  std::ranges::transform(lower, lower.begin(), [](unsigned char c) { return std::tolower(c); });
-  std::istringstream parts(lower);
+  std::istringstream parts(lower_case(text));
   std::string part;
   std::getline(parts, part, '+');
 

@@ -23,6 +23,7 @@ void Variables::declare(const TensorDeclaration& declaration, bool again_in_bloc
   by_tensor_name_.try_emplace(declaration.name, entry->second);
   if (is_new) {
     keys_.push_back(key);
+    types_.push_back(declaration.type);
     values_.emplace_back(declaration.type);
   }
   Tensor& initial = values_[entry->second];
@@ -53,6 +54,10 @@ std::optional<size_t> Variables::find(const std::string& name) const {
 
 size_t Variables::index_of(const TensorDeclaration& declaration) const {
   return by_key_.at(declaration.variable_key());
+}
+
+void Variables::widen() {
+  for (Tensor& value : values_) value = value.widened();
 }
 
 // Plans point at the elements of `values_`, so it must not move.

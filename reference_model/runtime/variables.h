@@ -29,6 +29,11 @@ class Variables {
   Tensor& operator[](size_t i) { return values_[i]; }
   const Tensor& operator[](size_t i) const { return values_[i]; }
 
+  // As the graph declares it.
+  const TensorType& type(size_t i) const { return types_[i]; }
+
+  void widen();
+
   // Goes back to the values of an earlier copy.
   void restore(const Variables& earlier);
 
@@ -36,6 +41,7 @@ class Variables {
   void declare(const TensorDeclaration& declaration, bool again_in_block);
 
   std::vector<std::string> keys_;
+  std::vector<TensorType> types_;
   std::vector<Tensor> values_;
   std::map<std::string, size_t> by_key_;
   std::map<std::string, size_t> by_tensor_name_;

@@ -132,7 +132,7 @@ class Wiring {
       if (block_.values[entry->second].variable) return entry->second;
     } else if (const auto variable = variables_.find(name)) {
       return add(
-          {.name = name, .tensor = Tensor(variables_[*variable].type()), .variable = variable});
+          {.name = name, .tensor = Tensor(variables_.type(*variable)), .variable = variable});
     }
     violate(rule::variable_declared, op, "there is no variable \"{}\"", name);
     return std::nullopt;

@@ -153,12 +153,6 @@ void for_each_row(const std::string& op, const std::function<void(const Types&)>
   for (const TypeRow& row : find_operator(op)->rows) test(row.types);
 }
 
-std::string attribute_of(DType dtype) {
-  std::string name(name_of(dtype));
-  std::ranges::transform(name, name.begin(), [](unsigned char c) { return std::toupper(c); });
-  return name;
-}
-
 void Coverage::record(const Diagnostic& failure) {
   rules.emplace("", failure.rule->id);
   if (failure.where) rules.emplace(failure.where->op, failure.rule->id);

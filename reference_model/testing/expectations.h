@@ -45,9 +45,6 @@ struct Example {
 using Types = std::vector<DType>;
 void for_each_row(const std::string& op, const std::function<void(const Types&)>& test);
 
-// The schema's name for a type, as attributes hold it.
-std::string attribute_of(DType dtype);
-
 struct Coverage {
   std::set<std::pair<std::string, size_t>> rows;        // operator and row, in a valid run
   std::set<std::pair<std::string, std::string>> rules;  // operator (or "") and rule

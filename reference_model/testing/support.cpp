@@ -5,6 +5,7 @@
 #include <fstream>
 #include <stdexcept>
 
+#include "builder/block_builder.h"
 #include "numeric/formats.h"
 
 namespace assay::testing {
@@ -21,17 +22,12 @@ std::string describe_element(const Tensor& tensor, int64_t i) {
 }  // namespace
 
 Tensor tensor(DType dtype, Shape shape, const std::vector<double>& values) {
-  Tensor result = Tensor::uninitialised({dtype, std::move(shape)});
-  visit_format(dtype, [&]<class T>(T) {
-    for (int64_t i = 0, size = result.size(); i < size; ++i) {
-      const double value = values[i % values.size()];
-      const Storage<T> stored = T::store(static_cast<Value<T>>(value));
-      if (T::load(stored) != value && !std::isnan(value)) {
-        throw std::logic_error(fmt::format("{} cannot hold {}", name_of(dtype), value));
-      }
-      result.data<Storage<T>>()[i] = stored;
+  Tensor result = tensor_of({dtype, std::move(shape)}, values);
+  for (int64_t i = 0; i < std::min(result.size(), std::ssize(values)); ++i) {
+    if (result.number(i) != values[i] && !std::isnan(values[i])) {
+      throw std::logic_error(fmt::format("{} cannot hold {}", name_of(dtype), values[i]));
     }
-  });
+  }
   return result;
 }
 

@@ -125,7 +125,7 @@ class Generator : public Random {
                              {{transposed ? "out_pad" : "pad", pad},
                               {"stride", stride},
                               {"dilation", dilation},
-                              {"acc_type", attribute_of(t[3])}}),
+                              {"acc_type", schema_name(t[3])}}),
                   type);
   }
 

@@ -48,8 +48,8 @@ class BiasFinisher final : public Finisher {
  private:
   static Value<Out> finish(Sum sum, Value<Out> bias, const Clamping& clamp) {
     if constexpr (Out::is_float) {
-      return apply_clip(Out::round(Out::round(sum) + bias), static_cast<float>(clamp.low),
-                        static_cast<float>(clamp.high), clamp.nan_mode);
+      return apply_clip(Out::round(Out::round(sum) + bias), static_cast<Sum>(clamp.low),
+                        static_cast<Sum>(clamp.high), clamp.nan_mode);
     } else {
       return wrapping_add(static_cast<Value<Out>>(sum), bias);
     }
@@ -67,7 +67,7 @@ std::unique_ptr<Finisher> make_finisher(Isa isa, simd::Arithmetic arithmetic,
                                         const std::vector<double>& bias) {
   const Epilogue& epilogue = products.epilogue;
   if (epilogue.rescale) return std::make_unique<RescalingFinisher>(isa, epilogue, bias);
-  if (arithmetic == simd::Arithmetic::Doubles) {
+  if (arithmetic == simd::Arithmetic::Doubles && products.output == DType::Int48) {
     return std::make_unique<BiasFinisher<double, Int48>>(isa, epilogue, bias);
   }
   switch (products.output) {
@@ -75,6 +75,8 @@ std::unique_ptr<Finisher> make_finisher(Isa isa, simd::Arithmetic arithmetic,
       return std::make_unique<BiasFinisher<int32_t, Int32>>(isa, epilogue, bias);
     case DType::Int48:
       return std::make_unique<BiasFinisher<int32_t, Int48>>(isa, epilogue, bias);
+    case DType::Fp64:
+      return std::make_unique<BiasFinisher<double, Fp64>>(isa, epilogue, bias);
     case DType::Fp16:
       return std::make_unique<BiasFinisher<float, Fp16>>(isa, epilogue, bias);
     case DType::Bf16:

@@ -28,7 +28,7 @@ void convert(Isa isa, const std::byte* from, std::byte* to, int64_t count, int32
 template <class T>
 auto converter_from(Arithmetic arithmetic, int64_t width) {
   if constexpr (T::is_float) {
-    return convert<T, float>;
+    return convert<T, Value<T>>;
   } else if constexpr (sizeof(Storage<T>) <= 2) {
     if (arithmetic == Arithmetic::Doubles) return convert<T, double>;
     if (width == 4) return convert<T, int32_t>;
@@ -122,6 +122,7 @@ std::optional<SumSetup> set_up_sums(Isa isa, const DotProducts& products, const 
                                     int64_t channels, PadsWithZeros pads, MayUseBytes bytes) {
   SumSetup setup{products.accumulator == DType::Fp16 ? Arithmetic::Halves : Arithmetic::Floats,
                  std::vector<double>(channels), products.input_zp};
+  if (products.input == DType::Fp64) setup.arithmetic = Arithmetic::Doubles;
   if (const Tensor* bias = products.bias) {
     for (int64_t i = 0; i < channels; ++i) setup.bias[i] = bias->number(bias->size() == 1 ? 0 : i);
   }
@@ -138,7 +139,7 @@ Converter::Converter(Isa isa, DType from, int64_t offset, Arithmetic arithmetic,
           visit_format(from, [&]<class T>(T) { return converter_from<T>(arithmetic, width); })),
       isa_(isa),
       offset_(static_cast<int32_t>(offset)),
-      changes_nothing_(from == DType::Fp32) {}
+      changes_nothing_(from == DType::Fp32 || from == DType::Fp64) {}
 
 Tensor transposed(Context& context, const Tensor& matrices) {
   const int64_t batches = matrices.dim(0);

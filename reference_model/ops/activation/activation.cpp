@@ -56,6 +56,7 @@ struct Erf : Transcendental<maths::erf> {
   static constexpr auto name = "ERF";
   static constexpr auto summary = "The error function";
   static constexpr auto inputs = activation_inputs;
+  static constexpr accuracy::Ulp precision{5};
 };
 
 void sigmoid(std::span<double> values, Isa isa) {
@@ -68,12 +69,26 @@ struct Sigmoid : Transcendental<sigmoid> {
   static constexpr auto name = "SIGMOID";
   static constexpr auto summary = "1 / (1 + exp(-x))";
   static constexpr auto inputs = activation_inputs;
+  static constexpr accuracy::AbsoluteError precision{};
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    map_bounds(call, [](double x) { return 2 * (1 + std::abs(x)); });
+  }
 };
 
 struct Tanh : Transcendental<maths::tanh> {
   static constexpr auto name = "TANH";
   static constexpr auto summary = "The hyperbolic tangent";
   static constexpr auto inputs = activation_inputs;
+
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
+    return accuracy::AbsoluteError{.base = call.row[0] == DType::Fp32 ? 12.0 : 4.0,
+                                   .lower_bound = 0.5};
+  }
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    map_bounds(call, [](double x) { return 8 * std::abs(x); });
+  }
 };
 
 }  // namespace

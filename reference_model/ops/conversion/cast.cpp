@@ -46,6 +46,12 @@ struct Cast : OperatorDefaults {
     site.error_if(attributes.input_unsigned, rule::draft, "input_unsigned is set");
   }
 
+  // A float may also be rounded towards zero.
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
+    if (!info(call.row[1]).is_float) return accuracy::Exact{};
+    return accuracy::Ulp{0.5, info(call.row[0]).is_float ? 1.0 : 0.0};
+  }
+
   template <class In, class Out>
   static void eval(const Call& call, const Attributes&) {
     map_elements<Out, In>(call, [](auto in, [[maybe_unused]] auto& check) -> Value<Out> {
@@ -63,10 +69,11 @@ struct Cast : OperatorDefaults {
   }
 
   template <class Out>
-  static Value<Out> round_and_saturate(float value) {
-    constexpr float limit = 0x1p31F;
-    constexpr float below_limit = 0x1.fffffep30F;
-    const float rounded = std::nearbyint(value);
+  static Value<Out> round_and_saturate(auto value) {
+    using Float = decltype(value);
+    constexpr Float limit = 0x1p31;
+    constexpr Float below_limit = limit * (1 - std::numeric_limits<Float>::epsilon() / 2);
+    const Float rounded = std::nearbyint(value);
     const auto narrow =
         static_cast<int32_t>(apply_clip(rounded, -limit, below_limit, NanMode::Ignore));
     return saturate<Out>(rounded >= limit ? Int32::highest : narrow);

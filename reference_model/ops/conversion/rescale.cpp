@@ -164,6 +164,30 @@ struct Rescale : OperatorDefaults {
         });
   }
 
+  static accuracy::Rule precision(const PreciseCall&, const Attributes& a) {
+    if (a.rounding_mode != Rounding::Inexact) return accuracy::Exact{};
+    return accuracy::Range{a.output_unsigned};
+  }
+
+  // What a multiplication in fp32 could give.
+  static void bounds(const PreciseCall& call, const Attributes& a) {
+    const Rescaling p = parameters(call, a);
+    const int64_t mask = extension(call.input(), a.input_unsigned);
+    const auto output_zp = static_cast<double>(p.output_zp);
+    const auto store = [&](Tensor& tensor, int64_t i, double value) {
+      tensor.set_integer(i, static_cast<int64_t>(apply_clip<double>(value, p.low, p.high)));
+    };
+    for (int64_t i = 0, size = call.input().size(); i < size; ++i) {
+      const size_t c = i % p.shift.size();
+      const auto value = static_cast<double>((call.input().integer(i) & mask) - p.input_zp);
+      const double exact =
+          std::ldexp(value * static_cast<double>(p.multiplier[c]), -static_cast<int>(p.shift[c]));
+      const double error = 0.5 + (3 * std::abs(exact) + std::abs(exact + output_zp)) * 0x1p-24;
+      store(call.output(0), i, std::floor(exact + error + output_zp));
+      store(call.output(1), i, std::ceil(exact - error + output_zp));
+    }
+  }
+
   static bool join(Epilogue& epilogue, const Call& call, const Attributes& a) {
     if (!epilogue.may_rescale || epilogue.rescale || epilogue.clamp) return false;
     if (call.input().dtype() == DType::Int48) return false;

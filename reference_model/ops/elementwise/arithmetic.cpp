@@ -10,6 +10,7 @@ struct Add : Binary {
   static constexpr auto name = "ADD";
   static constexpr auto summary = "input1 + input2";
   using Rows = TypeRows<Row<any_profile, Int32>, FloatRows>;
+  static constexpr accuracy::Ulp precision{0.5};
 
   static constexpr Rule overflow{Rule::Require, "add.overflow", "the sum must fit in int32"};
   static constexpr auto rules = also(broadcast_rules, &overflow);
@@ -25,6 +26,7 @@ struct Sub : Binary {
   static constexpr auto name = "SUB";
   static constexpr auto summary = "input1 - input2";
   using Rows = TypeRows<Row<any_profile, Int32>, FloatRows>;
+  static constexpr accuracy::Ulp precision{0.5};
 
   static constexpr Rule overflow{Rule::Require, "sub.overflow", "the difference must fit in int32"};
   static constexpr auto rules = also(broadcast_rules, &overflow);
@@ -47,6 +49,7 @@ struct Mul : Binary {
   using Rows = TypeRows<Row<pro_int, Int8, Int32>, Row<pro_int, Int16, Int32>,
                         Row<any_profile, Int32, Int32>, Row<pro_fp, Fp16, Fp16>,
                         Row<ext_bf16, Bf16, Bf16>, Row<pro_fp, Fp32, Fp32>>;
+  static constexpr accuracy::Ulp precision{0.5};
 
   static constexpr Rule shift_range{Rule::Require, "mul.shift_range", "the shift must be 0 to 63"};
   static constexpr Rule shift_type{Rule::Require, "mul.shift_type",
@@ -148,11 +151,27 @@ struct Pow : Binary {
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_elements<T, T, T>(call, [](float x, float y, auto& check) {
+    map_elements<T, T, T>(call, [](auto x, auto y, auto& check) {
       check.require(std::isfinite(x) && std::isfinite(y), finite, "{} ** {}", x, y);
       check.require(x >= 0, negative_base, "{} ** {}", x, y);
       check.require(x > 0 || y > 0, zero_base, "{} ** {}", x, y);
       return T::narrow(maths::pow(x, y));
+    });
+  }
+
+  static constexpr accuracy::Precomputed precision{};
+
+  // What exp(y * log(x)) would be allowed.
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    const Precision p = Precision::of(call.row[0]);
+    const double base = call.row[0] == DType::Fp32 ? 3 : 1;
+    map_elements<Fp64, Fp64, Fp64>(call, [p, base](double x, double y, auto&) {
+      if (x == 0 || y == 0) return 0.0;
+      const double result = maths::pow(x, y);
+      const double product = y * maths::log(x);
+      const double mul_err = p.error_bound(product, 5.5, std::abs(0.55 * y));
+      const double exp_err = p.error_bound(result, base + 2 * std::abs(product + mul_err));
+      return result * maths::expm1(mul_err) + exp_err;
     });
   }
 };

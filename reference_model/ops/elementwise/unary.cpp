@@ -1,4 +1,6 @@
 // Elementwise arithmetic on one input.
+#include <numbers>
+
 #include "numeric/maths.h"
 #include "ops/elementwise/forms.h"
 #include "ops/registry.h"
@@ -48,7 +50,7 @@ struct Negate : Unary {
   template <class T, class Acc>
   static void eval(const Call& call, const Attributes&) {
     if constexpr (T::is_float) {
-      map_elements<T, T>(call, [](float value, auto&) { return -value; });
+      map_elements<T, T>(call, [](auto value, auto&) { return -value; });
     } else {
       const int32_t input_zp = zero_point(call.input(1));
       const int32_t output_zp = zero_point(call.input(2));
@@ -59,59 +61,94 @@ struct Negate : Unary {
   }
 };
 
-// The definition is one expression in float, rounded once to the tensor's type.
+// The definition is one expression, whose result is rounded to the tensor's type.
 template <class Op>
 struct FloatFunction : Unary {
   using Rows = FloatRows;
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_elements<T, T>(call, [](float x, auto&) { return Op::apply(x); });
+    map_elements<T, T>(call, [](auto x, auto&) { return Op::apply(x); });
   }
 };
 
 struct Ceil : FloatFunction<Ceil> {
   static constexpr auto name = "CEIL";
   static constexpr auto summary = "Rounds up to an integer";
-  static float apply(float x) { return std::ceil(x); }
+  static constexpr accuracy::Ulp precision{0.5};
+  static auto apply(auto x) { return std::ceil(x); }
 };
 
 struct Floor : FloatFunction<Floor> {
   static constexpr auto name = "FLOOR";
   static constexpr auto summary = "Rounds down to an integer";
-  static float apply(float x) { return std::floor(x); }
+  static constexpr accuracy::Ulp precision{0.5};
+  static auto apply(auto x) { return std::floor(x); }
 };
 
 struct Reciprocal : FloatFunction<Reciprocal> {
   static constexpr auto name = "RECIPROCAL";
   static constexpr auto summary = "1 / x";
-  static float apply(float x) { return 1 / x; }
+  static constexpr accuracy::Ulp precision{1};
+  static auto apply(auto x) { return 1 / x; }
 };
 
 struct Rsqrt : FloatFunction<Rsqrt> {
   static constexpr auto name = "RSQRT";
   static constexpr auto summary = "1 / sqrt(x)";
-  static float apply(float x) { return 1 / std::sqrt(x); }
+  static constexpr accuracy::Ulp precision{2};
+  static auto apply(auto x) { return 1 / std::sqrt(x); }
 };
 
 struct Exp : Transcendental<maths::exp> {
   static constexpr auto name = "EXP";
   static constexpr auto summary = "e to the power of x";
+
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
+    return accuracy::AbsoluteError{.base = call.row[0] == DType::Fp32 ? 3.0 : 1.0};
+  }
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    map_bounds(call, [](double x) { return 2 * std::abs(x); });
+  }
 };
 
 struct Log : Transcendental<maths::log> {
   static constexpr auto name = "LOG";
   static constexpr auto summary = "The natural logarithm";
+  static constexpr accuracy::AbsoluteError precision{.lower_bound = 0.5};
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    map_bounds(call, [](double) { return 5.0; });
+  }
 };
 
 struct Sin : Transcendental<maths::sin> {
   static constexpr auto name = "SIN";
   static constexpr auto summary = "The sine of an angle in radians";
+
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
+    return accuracy::AbsoluteError{
+        .base = 2,
+        .normal_divisor = 2,
+        .bound_as_magnitude = true,
+        .minimum = std::numbers::pi * Precision::of(call.row[0]).normal_min};
+  }
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    map_bounds(call, [](double x) { return x; });
+  }
 };
 
 struct Cos : Transcendental<maths::cos> {
   static constexpr auto name = "COS";
   static constexpr auto summary = "The cosine of an angle in radians";
+  static constexpr accuracy::AbsoluteError precision{
+      .base = 1, .normal_divisor = 2, .bound_as_magnitude = true};
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    map_bounds(call, [](double x) { return 1 + std::abs(x); });
+  }
 };
 
 }  // namespace

@@ -131,12 +131,21 @@ struct Resize : OperatorDefaults {
                   name_of(site.output().dtype()));
   }
 
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
+    if (!info(call.row[1]).is_float) return accuracy::Exact{};
+    double largest = 0;
+    for (int64_t i = 0, size = call.input().has_data() ? call.input().size() : 0; i < size; ++i) {
+      largest = apply_max(largest, std::abs(call.input().data<double>()[i]), NanMode::Ignore);
+    }
+    return accuracy::RelativeToLargest{largest, 0.006, 20};
+  }
+
   // The weights of the input positions before and after a sample.
   template <class Out>
   static std::array<Value<Out>, 2> weights(const Sample& sample) {
     if constexpr (Out::is_float) {
-      const float fraction = Out::round(Out::round(static_cast<float>(sample.remainder)) /
-                                        Out::round(static_cast<float>(sample.unit)));
+      const Value<Out> fraction = Out::round(Out::round(static_cast<Value<Out>>(sample.remainder)) /
+                                             Out::round(static_cast<Value<Out>>(sample.unit)));
       return {Out::round(1 - fraction), fraction};
     } else {
       return {sample.unit - sample.remainder, sample.remainder};

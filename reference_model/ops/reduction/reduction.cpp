@@ -95,6 +95,10 @@ struct ReduceProduct : Reduction {
     reduce<T>(call, a.axis, 1,
               [](auto acc, auto value, auto&) { return apply_mul<T>(acc, value); });
   }
+
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes& a) {
+    return accuracy::Product{call.input().dim(a.axis)};
+  }
 };
 
 struct ReduceSum : Reduction {
@@ -113,6 +117,14 @@ struct ReduceSum : Reduction {
     reduce<T>(call, a.axis, 0, [](auto acc, auto value, auto& check) {
       return apply_add<Acc>(acc, value, check, overflow);
     });
+  }
+
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes& a) {
+    return dot_product_accuracy(call.input().dim(a.axis), call.row[1], call.row[0]);
+  }
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    evaluate_with(call, {magnitudes(call.input(), call.row[0])}, call.output());
   }
 };
 

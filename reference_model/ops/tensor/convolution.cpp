@@ -17,24 +17,36 @@ constexpr auto convolution_inputs(std::string_view input, std::string_view weigh
                     Operand{"weight_zp", "weight_t", "[1]", Operand::Constant}};
 }
 
-template <size_t SpatialAxes, bool Transposed = false>
+enum class ConvolutionKind : uint8_t { Dense, Transposed, Depthwise };
+
+template <size_t SpatialAxes, ConvolutionKind Kind = ConvolutionKind::Dense>
 struct ConvolutionAttributes : WindowAttributes {
+  static constexpr bool transposed = Kind == ConvolutionKind::Transposed;
+  static constexpr bool depthwise = Kind == ConvolutionKind::Depthwise;
+
   DType acc_type;
   bool local_bound;  // only affects the accuracy that is required of an implementation
 
   void bind(AttributeBinder& bind) {
-    bind(Transposed ? "out_pad" : "pad", pad, 2 * SpatialAxes);
+    bind(transposed ? "out_pad" : "pad", pad, 2 * SpatialAxes);
     bind("stride", stride, SpatialAxes);
-    if (!Transposed) bind("dilation", dilation, SpatialAxes);
+    if (!transposed) bind("dilation", dilation, SpatialAxes);
     bind("acc_type", acc_type);
     bind.optional("local_bound", local_bound);
   }
 
-  // The kernel's sizes start at `first_axis` of the weights.
-  Window window(const auto& operands, size_t first_axis = 1) const {
+  Window window(const auto& operands) const {
     const std::span weights{operands.input(Weights).shape()};
-    return make_window(operands.input().shape(), weights.subspan(first_axis, SpatialAxes), *this,
-                       Transposed);
+    return make_window(operands.input().shape(), weights.subspan(depthwise ? 0 : 1, SpatialAxes),
+                       *this, transposed);
+  }
+
+  // From an offset in the weights to the output channel that uses it.
+  static auto channel_of_weight(const Call& call) {
+    const int64_t channels = call.output().shape().back();
+    return [channels, terms = call.input(Weights).size() / channels](int64_t i) {
+      return depthwise ? i % channels : i / terms;
+    };
   }
 };
 
@@ -130,6 +142,44 @@ struct Convolution : OperatorDefaults {
     convolve_all_channels<In, Weight, Out, Acc>(call, attributes.window(call));
   }
 
+  static accuracy::Rule precision(const PreciseCall& call, const auto& /*attributes*/) {
+    return dot_product_accuracy(call.input(Weights).size() / call.output().shape().back(),
+                                call.row[3], call.row[2]);
+  }
+
+  static void bounds(const PreciseCall& call, const auto& attributes) {
+    const DType in_t = call.row[0];
+    const Tensor weights = magnitudes(call.input(Weights), in_t);
+    evaluate_with(call,
+                  {magnitudes(call.input(), in_t, attributes.local_bound), weights,
+                   magnitudes(call.input(Bias), in_t)},
+                  call.output());
+    mark_padded_infinities(call, weights, attributes.channel_of_weight(call));
+  }
+
+  // An implementation may multiply the padding too, and then an infinite weight gives NaN. Counting
+  // the infinite weights that each output meets on the input shows where the others are.
+  static void mark_padded_infinities(const PreciseCall& call, const Tensor& weights,
+                                     const auto& channel_of) {
+    const int64_t channels = call.output().shape().back();
+    Tensor infinite = weights.clone();
+    std::vector<double> in_channel(channels);
+    for (int64_t i = 0, size = weights.size(); i < size; ++i) {
+      infinite.data<double>()[i] = std::isfinite(weights.data<double>()[i]) ? 0 : 1;
+      in_channel[channel_of(i)] += infinite.data<double>()[i];
+    }
+    if (std::ranges::max(in_channel) == 0) return;
+
+    Tensor ones = call.input().clone();
+    std::fill_n(ones.data<double>(), ones.size(), 1);
+    Tensor met = call.output().clone();
+    evaluate_with(call, {ones, infinite, call.input(InputZp)}, met);
+    for (int64_t i = 0, size = met.size(); i < size; ++i) {
+      if (met.data<double>()[i] < in_channel[i % channels])
+        call.output().data<double>()[i] = Fp64::nan;
+    }
+  }
+
   static DotProducts products(const Call& call, DType acc_type, const Epilogue& epilogue) {
     return {.weights = call.input(Weights),
             .bias = &call.input(Bias),
@@ -165,7 +215,7 @@ struct Conv3d : Convolution {
 struct TransposeConv2d : Convolution {
   static constexpr auto name = "TRANSPOSE_CONV2D";
   static constexpr auto summary = "Two-dimensional transposed convolution";
-  using Attributes = ConvolutionAttributes<2, true>;
+  using Attributes = ConvolutionAttributes<2, ConvolutionKind::Transposed>;
 
   static constexpr Rule out_pad{Rule::ErrorIf, "transpose_conv2d.out_pad",
                                 "negative padding must crop less than the kernel's size"};
@@ -186,11 +236,11 @@ struct DepthwiseConv2d : Convolution {
   static constexpr auto summary = "Two-dimensional convolution of each channel by itself";
   static constexpr auto inputs = convolution_inputs("[N,IH,IW,C]", "[KH,KW,C,M]");
   static constexpr std::array outputs{Operand{"output", "out_t", "[N,OH,OW,C*M]"}};
-  using Attributes = ConvolutionAttributes<2>;
+  using Attributes = ConvolutionAttributes<2, ConvolutionKind::Depthwise>;
 
   static void check(Site& site, const Attributes& attributes) {
     const Tensor& weight = site.input(Weights);
-    check_convolution(site, attributes.window(site, 0), weight.dim(2) * weight.dim(3));
+    check_convolution(site, attributes.window(site), weight.dim(2) * weight.dim(3));
   }
 
   template <class In, class Weight, class Out, class Acc>
@@ -198,7 +248,7 @@ struct DepthwiseConv2d : Convolution {
     const auto input = call.view<In>(Values);
     const auto weight = view<Weight, 4>(call.input(Weights));
     convolve<In, Weight, Out, Acc>(
-        call, attributes.window(call, 0),
+        call, attributes.window(call),
         [&](int64_t n, Index<3> at, Index<3> k, int64_t oc, const auto& add) {
           const int64_t c = oc / weight.dimension(3);
           const int64_t m = oc % weight.dimension(3);
@@ -209,7 +259,7 @@ struct DepthwiseConv2d : Convolution {
   static std::unique_ptr<TunedKernel> tune(const Call& call, const Attributes& attributes,
                                            const Epilogue& epilogue) {
     return tune_depthwise(call.context, products(call, attributes.acc_type, epilogue),
-                          attributes.window(call, 0));
+                          attributes.window(call));
   }
 };
 

@@ -29,6 +29,32 @@ struct Transform : OperatorDefaults {
     }
   }
 
+  static accuracy::Rule precision(const PreciseCall& call, const auto& /*attributes*/) {
+    const int64_t terms = call.input().dim(1) * call.input().dim(2) * std::ssize(call.inputs);
+    return dot_product_accuracy(terms, call.row[0], call.row[0]);
+  }
+
+  // The direct sum of magnitudes, which no fast algorithm gives.
+  static void bounds(const PreciseCall& call, const auto& attributes) {
+    const Shape& shape = call.input().shape();
+    const Fourier fourier(shape[1], shape[2], false);
+    std::vector<Tensor> parts;
+    for (const Tensor* input : call.inputs)
+      parts.push_back(magnitudes(*input, call.row[0], attributes.local_bound));
+    const int64_t area = shape[1] * shape[2];
+    call.context.pool().for_ranges(call.output().size(), 10 * area, [&](int64_t o, int64_t last) {
+      for (; o < last; ++o) {
+        const Shape at = index_of(call.output().shape(), o);
+        const Complex sum = fourier.magnitude_sum(
+            parts[0].data<double>() + at[0] * area,
+            parts.size() > 1 ? parts[1].data<double>() + at[0] * area : nullptr, at[1], at[2]);
+        call.output(0).data<double>()[o] = sum.real();
+        call.output(1).data<double>()[o] = sum.imag();
+      }
+      return true;
+    });
+  }
+
   struct Term {
     int64_t y;
     int64_t x;

@@ -51,6 +51,16 @@ struct MatMul : OperatorDefaults {
     });
   }
 
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
+    return dot_product_accuracy(call.input(A).dim(2), call.row[1], call.row[1]);
+  }
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    evaluate_with(call,
+                  {magnitudes(call.input(A), call.row[0]), magnitudes(call.input(B), call.row[0])},
+                  call.output());
+  }
+
   static std::unique_ptr<TunedKernel> tune(const Call& call, const Attributes&,
                                            const Epilogue& epilogue) {
     return tune_matmul(call.context, {.weights = call.input(B),

@@ -113,7 +113,7 @@ struct AvgPool2d : Pool {
 
     Value<T> finish(Value<Acc> acc, int64_t count, auto&) const {
       if constexpr (T::is_float) {
-        return Acc::round(acc / Acc::round(static_cast<float>(count)));
+        return Acc::round(acc / Acc::round(static_cast<Value<Acc>>(count)));
       } else {
         // reciprocal_scale(). A sum of `count` 16-bit values always passes apply_scale_32's checks.
         const auto k = static_cast<int>(std::bit_width(static_cast<uint64_t>(count - 1)));
@@ -128,6 +128,14 @@ struct AvgPool2d : Pool {
     fold_elements<T, T>(call, attributes.window(call.input()),
                         Mean<T, Acc>{static_cast<Value<Acc>>(zero_point(call.input(1))),
                                      zero_point(call.input(2))});
+  }
+
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes& attributes) {
+    return dot_product_accuracy(element_count(attributes.kernel), call.row[1], call.row[0]);
+  }
+
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    evaluate_with(call, {magnitudes(call.input(), call.row[0])}, call.output());
   }
 };
 

@@ -15,7 +15,7 @@ Example convolution(const std::string& op, const Types& types, const Tensor& inp
           {{op == "TRANSPOSE_CONV2D" ? "out_pad" : "pad", Ints(2 * axes, 0)},
            {"stride", Ints(axes, 1)},
            {"dilation", Ints(axes, 1)},
-           {"acc_type", attribute_of(types[3])}}};
+           {"acc_type", schema_name(types[3])}}};
 }
 
 // A 1 x `width` image and a 1 x `kernel` filter, each of one channel, for any convolution.
@@ -174,7 +174,7 @@ Example pool(const std::string& op, const Tensor& input, DType accumulator) {
                    {"stride", Ints{1, 2}},
                    {"pad", Ints{0, 0, 1, 0}},
                    {"nan_mode", "PROPAGATE"},
-                   {"acc_type", attribute_of(accumulator)}}};
+                   {"acc_type", schema_name(accumulator)}}};
   if (op == "AVG_POOL2D") example.inputs.resize(3, vector(input.dtype(), {0}));
   return example;
 }
@@ -232,9 +232,9 @@ TEST_CASE("Fourier transforms of small planes, and their rules") {
   fft.with("inverse", true).gives_all({real, tensor(fp32, {1, 1, 4}, {0, -2, 0, 2})});
   Example{"RFFT2D", {ramp}}.gives_all(
       {tensor(fp32, {1, 1, 3}, {10, -2, -2}), tensor(fp32, {1, 1, 3}, {0, 2, 0})});
-  // Infinity times a cosine of zero is NaN, but RFFT2D skips the sines that are zero.
+  // The rounded cosine of a right angle is just above 0. RFFT2D skips the sines that are 0.
   Example{"RFFT2D", {tensor(fp32, {1, 1, 4}, {1, inf, 3, 4})}}.gives_all(
-      {tensor(fp32, {1, 1, 3}, {inf, nan, -inf}), tensor(fp32, {1, 1, 3}, {0, -inf, 0})});
+      {tensor(fp32, {1, 1, 3}, {inf, inf, -inf}), tensor(fp32, {1, 1, 3}, {0, -inf, 0})});
   Example{"RFFT2D", {ramp}}.breaks("output.shape", ramp.type());
 
   for (const auto& [height, rule] : {std::pair{3, "fft.power_of_two"}, {16384, "level.kernel"}}) {
