@@ -1,9 +1,9 @@
-assay_layer(cli SOURCES guard.cpp tensor_files.cpp USES assay_runtime assay_verif)
+assay_layer(cli SOURCES commands/shapes.cpp guard.cpp tensor_files.cpp USES assay_runtime assay_verif)
 target_compile_definitions(assay_cli PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 
 add_executable(assay
-  assay.cpp json.cpp options.cpp commands/check.cpp commands/inspect.cpp commands/model.cpp commands/ops.cpp
-  commands/recorder.cpp commands/run.cpp)
+  assay.cpp json.cpp options.cpp commands/check.cpp commands/convert.cpp commands/inspect.cpp
+  commands/model.cpp commands/ops.cpp commands/recorder.cpp commands/run.cpp commands/samples.cpp)
 target_link_libraries(assay PRIVATE assay_cli CLI11::CLI11 nlohmann_json::nlohmann_json)
 assay_precompile(assay <CLI/CLI.hpp> <nlohmann/json.hpp>)
 add_subdirectory(verification)
@@ -11,11 +11,14 @@ add_subdirectory(verification)
 add_executable(tosa_reference_model tosa_reference_model.cpp)
 target_link_libraries(tosa_reference_model PRIVATE assay_cli CLI11::CLI11)
 
+add_executable(infer_shapes infer_shapes.cpp)
+target_link_libraries(infer_shapes PRIVATE assay_cli)
+
 # The programs only parse, call and print. Optimising that hard would double their build time.
 target_compile_options(assay PRIVATE -Os)
 target_compile_options(tosa_reference_model PRIVATE -Os)
 
-install(TARGETS assay tosa_reference_model)
+install(TARGETS assay infer_shapes tosa_reference_model)
 
 if(ASSAY_TESTS)
   add_test(NAME cli COMMAND Python3::Interpreter -B -m unittest discover -s cli/tests

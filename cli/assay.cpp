@@ -15,7 +15,8 @@ void add_run(CommandLine& line) {
   add_engine_options(command, run.options);
   command.add_flag("--precise", run.options.precise, "Compute floating-point tensors in fp64");
   command
-      .add_option("-i,--input", run.inputs, "A .npy file for an input; unnamed ones go in order")
+      .add_option("-i,--input", run.inputs,
+                  "A .npy, .npz or .bin file, or a folder of samples; unnamed ones go in order")
       ->type_name("[NAME=]FILE")
       ->allow_extra_args(false);
   command.add_option("-o,--output", run.output_directory, "Where outputs go (default: here)")
@@ -48,6 +49,13 @@ void add_inspect(CommandLine& line) {
   command.add_flag("--operators", inspect.list_operators, "List every operator");
 }
 
+void add_convert(CommandLine& line) {
+  const auto [command, convert] =
+      line.add("convert", "Write a graph as .tosa, .json or .mlir", cli::convert);
+  add_model_options(command, convert);
+  command.add_option("OUT", convert.output, "Its extension chooses the format")->required();
+}
+
 void add_ops(CommandLine& line) {
   const auto [command, ops] = line.add("ops", "Describe the operators, or one of them", cli::ops);
   CLI::Option* const name = command.add_option("NAME", ops.name, "Such as CONV2D");
@@ -60,7 +68,8 @@ Status dispatch(int argc, char** argv) {
   CommandLine line;
   line.app.set_version_flag("--version", "assay " ASSAY_VERSION);
   line.app.require_subcommand(0, 1);
-  for (const auto add : {add_run, add_check, add_inspect, add_ops, add_verification_commands})
+  for (const auto add :
+       {add_run, add_check, add_inspect, add_convert, add_ops, add_verification_commands})
     add(line);
   try {
     line.app.parse(argc, argv);

@@ -7,12 +7,23 @@ CLI::Validator at_least(int64_t least) {
 }
 
 void add_model_options(CLI::App& command, ModelArguments& model) {
-  command.add_option("MODEL", model.model, "A .tosa file, a desc.json, or a folder that holds one")
+  command
+      .add_option("MODEL", model.model,
+                  "A graph (.tosa, .json or .mlir), a desc.json, or a folder with one")
       ->required();
   command.add_flag("--json", model.json, "Print one JSON object");
   command.add_option("--shape", model.shapes, "Fix the dynamic dimensions of an input")
       ->type_name("NAME=1,224,224,3")
       ->allow_extra_args(false);
+  command
+      .add_option_function<std::string>(
+          "--tosa-version",
+          [&](const std::string& name) {
+            model.version = version_named(name);
+            if (!model.version) throw CLI::ValidationError("--tosa-version takes 1.0 or 1.1");
+          },
+          "The rules to apply (default: the file's; for MLIR, 1.1)")
+      ->type_name("1.0|1.1");
   add_limits(command, model.options);
 }
 

@@ -27,7 +27,7 @@ struct CommandLine {
 
 CLI::Validator at_least(int64_t least);
 
-// MODEL, --json, --shape and the limits.
+// MODEL, --json, --shape, --tosa-version and the limits.
 void add_model_options(CLI::App& command, ModelArguments& model);
 void add_limits(CLI::App& command, Options& options);
 void add_level(CLI::App& command, Options& options);

@@ -6,6 +6,7 @@
 
 #include "io/formats.h"
 #include "io/npy.h"
+#include "io/npz.h"
 
 namespace assay::cli {
 namespace {
@@ -20,6 +21,15 @@ Error unknown_name(const std::string& name, std::span<const std::string> names,
                   names.empty() ? "none" : known);
 }
 
+std::vector<std::string> with_aliases(std::vector<std::string> names, const Aliases& aliases) {
+  for (const auto& alias : aliases) names.push_back(alias.first);
+  return names;
+}
+
+std::string role_of(const TensorDeclaration& input) {
+  return fmt::format("input \"{}\"", input.name);
+}
+
 }  // namespace
 
 size_t position_of(const std::string& name, const std::vector<std::string>& names,
@@ -29,13 +39,36 @@ size_t position_of(const std::string& name, const std::vector<std::string>& name
   return match - names.begin();
 }
 
+size_t input_position(const Graph& graph, const std::string& name) {
+  if (const auto position = graph.find_input(name)) return *position;
+  throw unknown_name(name, with_aliases(graph.entry().inputs, graph.input_aliases), "input",
+                     graph.file);
+}
+
+Tensor read_input(const Session& session, size_t input, const Path& file) {
+  const TensorDeclaration& declared = *session.inputs()[input];
+  if (extension_of(file) == ".npz") {
+    Npz archive(file);
+    for (size_t i = 0; i < archive.names().size(); ++i) {
+      if (session.graph().find_input(archive.names()[i]) != input) continue;
+      return to_input(session, input, archive.read(i));
+    }
+  }
+  return read_tensor(file, declared.type, role_of(declared), declared.is_unsigned);
+}
+
+Tensor to_input(const Session& session, size_t input, const Array& array) {
+  const TensorDeclaration& declared = *session.inputs()[input];
+  return to_tensor(array, declared.type, role_of(declared), declared.is_unsigned);
+}
+
 std::vector<Tensor> read_inputs(const Session& session, const std::vector<NamedFile>& files) {
   const Graph& graph = session.graph();
   std::vector<Tensor> inputs(session.inputs().size());
   for (const auto& [name, file] : files) {
-    const size_t i = position_of(name, graph.entry().inputs, "input", graph.file);
+    const size_t i = input_position(graph, name);
     if (inputs[i].has_data()) throw unusable(file, "input \"{}\" is given twice", name);
-    inputs[i] = read_tensor(file, session.inputs()[i]->type, fmt::format("input \"{}\"", name));
+    inputs[i] = read_input(session, i, file);
   }
   return inputs;
 }
@@ -54,8 +87,13 @@ std::vector<size_t> find_outputs(const Session& session, const std::vector<Named
   std::vector<size_t> positions;
   positions.reserve(files.size());
   for (const NamedFile& file : files) {
-    positions.push_back(
-        position_of(file.name, session.output_names(), "output", session.graph().file));
+    const Graph& graph = session.graph();
+    const std::optional<size_t> position = graph.find_output(file.name);
+    if (!position) {
+      throw unknown_name(file.name, with_aliases(session.output_names(), graph.output_aliases),
+                         "output", graph.file);
+    }
+    positions.push_back(*position);
   }
   return positions;
 }

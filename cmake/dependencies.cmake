@@ -6,6 +6,8 @@ find_package(CLI11 2 REQUIRED)
 
 find_program(FLATC flatc REQUIRED)
 find_path(FLATBUFFERS_INCLUDE_DIR flatbuffers/flatbuffers.h REQUIRED)
+find_library(FLATBUFFERS_LIBRARY flatbuffers REQUIRED)
+find_library(MINIZIP_LIBRARY minizip REQUIRED)
 
 # Only Highway's headers are used: its shared library calibrates a timer whenever it is loaded.
 find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)

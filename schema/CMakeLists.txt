@@ -8,3 +8,9 @@ add_custom_command(
 add_library(assay_schema INTERFACE ${generated})
 target_include_directories(assay_schema SYSTEM INTERFACE ${CMAKE_CURRENT_BINARY_DIR}
                                                          ${FLATBUFFERS_INCLUDE_DIR})
+
+# JSON graphs are parsed against the schema itself, so the programs carry its text.
+file(READ tosa.fbs schema_text)
+file(CONFIGURE OUTPUT tosa_schema_text.h @ONLY
+  CONTENT "#pragma once\nconstexpr const char* tosa_schema_text = R\"fbs(@schema_text@)fbs\";\n")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS tosa.fbs)

@@ -6,6 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(
   g++ cmake ninja-build ccache python3 libeigen3-dev libflatbuffers-dev flatbuffers-compiler
   nlohmann-json3-dev libcli11-dev libfmt-dev libhwy-dev libsleef-dev doctest-dev libmpfr-dev
+  libminizip-dev zlib1g-dev
 )
 
 # need PACKAGE...: installs those of these Debian packages that are missing.

@@ -7,6 +7,7 @@
 
 #include "core/context.h"
 #include "core/diagnostic.h"
+#include "core/graph.h"
 
 namespace assay::cli {
 
@@ -15,6 +16,7 @@ struct ModelArguments {
   std::vector<std::string> shapes;  // NAME=1,224,224,3
   Options options;
   bool json = false;
+  std::optional<Version> version;
 };
 
 struct RunArguments : ModelArguments {
@@ -35,6 +37,10 @@ struct InspectArguments : ModelArguments {
   bool list_operators = false;
 };
 
+struct ConvertArguments : ModelArguments {
+  std::string output;
+};
+
 struct OpsArguments {
   std::string name;
   bool json = false;
@@ -44,6 +50,7 @@ struct OpsArguments {
 Status run(const RunArguments& arguments);
 Status check(const CheckArguments& arguments);
 Status inspect(const InspectArguments& arguments);
+Status convert(const ConvertArguments& arguments);
 Status ops(const OpsArguments& arguments);
 
 void print_failure_as_json(const Diagnostic& failure);

@@ -10,14 +10,35 @@
 namespace assay::cli {
 namespace {
 
-using Tensors = std::vector<std::pair<std::string, TensorType>>;
+struct Listed {
+  std::string name;
+  TensorType type;
+  bool is_unsigned = false;
+  std::vector<std::string> aliases;
+};
+using Tensors = std::vector<Listed>;
 
-Tensors typed(const Block& block, const std::vector<std::string>& names) {
+Json to_json(const Listed& tensor) {
+  Json json = cli::to_json(tensor.name, tensor.type);
+  if (tensor.is_unsigned) json["unsigned"] = true;
+  if (!tensor.aliases.empty()) json["aliases"] = tensor.aliases;
+  return json;
+}
+
+std::string to_line(const Listed& tensor) {
+  return printable(fmt::format("{}  {}{}{}{}", tensor.name, tensor.is_unsigned ? "u" : "",
+                               to_string(tensor.type), tensor.aliases.empty() ? "" : "  also ",
+                               fmt::join(tensor.aliases, ", ")));
+}
+
+Tensors typed(const Block& block, const std::vector<std::string>& names, const Aliases& aliases) {
   Tensors tensors;
   for (const TensorDeclaration* declaration : block.find(names)) {
-    tensors.emplace_back(names[tensors.size()],
-                         declaration != nullptr ? declaration->type : TensorType{.unranked = true});
+    tensors.push_back({names[tensors.size()],
+                       declaration != nullptr ? declaration->type : TensorType{.unranked = true},
+                       declaration != nullptr && declaration->is_unsigned});
   }
+  for (const auto& [alias, position] : aliases) tensors[position].aliases.push_back(alias);
   return tensors;
 }
 
@@ -71,11 +92,11 @@ Status inspect(const InspectArguments& arguments) {
   const Variables variables(graph);
   Tensors state;
   for (const std::string& name : variables.names()) {
-    state.emplace_back(name, variables[state.size()].type());
+    state.push_back({name, variables[state.size()].type()});
   }
   const std::array<std::pair<std::string, Tensors>, 3> groups{
-      {{"inputs", typed(entry, entry.inputs)},
-       {"outputs", typed(entry, entry.outputs)},
+      {{"inputs", typed(entry, entry.inputs, graph.input_aliases)},
+       {"outputs", typed(entry, entry.outputs, graph.output_aliases)},
        {"variables", state}}};
 
   std::map<std::string, size_t> counts;
@@ -90,7 +111,7 @@ Status inspect(const InspectArguments& arguments) {
     report["version"] = to_string(graph.version);
     for (const auto& [title, tensors] : groups) {
       report[title] = Json::array();
-      for (const auto& [name, type] : tensors) report[title].push_back(cli::to_json(name, type));
+      for (const Listed& tensor : tensors) report[title].push_back(to_json(tensor));
     }
     report["blocks"] = graph.blocks.size();
     report["constant_bytes"] = constant_bytes;
@@ -107,8 +128,7 @@ Status inspect(const InspectArguments& arguments) {
              graph.blocks.size(), graph.blocks.size() == 1 ? "" : "s", constant_bytes);
   for (const auto& [title, tensors] : groups) {
     if (!tensors.empty()) fmt::print("{}\n", title);
-    for (const auto& [name, type] : tensors)
-      fmt::print("  {}  {}\n", printable(name), to_string(type));
+    for (const Listed& tensor : tensors) fmt::print("  {}\n", to_line(tensor));
   }
   fmt::print("operators\n");
   for (const auto& [op, count] : counts) fmt::print("  {:5} {}\n", count, op);

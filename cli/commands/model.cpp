@@ -1,10 +1,9 @@
 #include "cli/commands/model.h"
 
-#include <algorithm>
 #include <charconv>
 #include <sstream>
 
-#include "cli/tensor_files.h"
+#include "cli/commands/shapes.h"
 #include "io/formats.h"
 
 namespace assay::cli {
@@ -24,23 +23,14 @@ void fix_shape(Graph& graph, const std::string& argument) {
     if (std::from_chars(text.data(), end, size).ptr != end || size < 1) throw malformed();
     shape.push_back(size);
   }
-
-  const std::string name = argument.substr(0, equals);
-  Block& entry = graph.blocks[&graph.entry() - graph.blocks.data()];
-  position_of(name, entry.inputs, "input", graph.file);
-  const auto input = std::ranges::find(entry.tensors, name, &TensorDeclaration::name);
-  if (input == entry.tensors.end()) return;  // Validation reports this.
-  if (!input->type.admits(shape)) {
-    throw unusable(graph.file, "input \"{}\" is {}, so --shape cannot make it {}", name,
-                   to_string(input->type), to_string(shape));
-  }
-  input->type = {input->type.dtype, shape};
+  fix_input_shape(graph, argument.substr(0, equals), shape);
 }
 
 }  // namespace
 
 Graph load_graph(const Descriptor& descriptor, const ModelArguments& arguments) {
   Graph graph = read_graph(descriptor.graph_path());
+  graph.version = arguments.version.value_or(graph.version);
   for (const std::string& shape : arguments.shapes) fix_shape(graph, shape);
   return graph;
 }

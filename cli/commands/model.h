@@ -7,7 +7,7 @@
 
 namespace assay::cli {
 
-// The inputs that --shape names get those shapes.
+// The inputs that --shape names get those shapes, and --tosa-version replaces the version.
 Graph load_graph(const Descriptor& descriptor, const ModelArguments& arguments);
 
 }  // namespace assay::cli

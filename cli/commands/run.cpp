@@ -4,6 +4,8 @@
 
 #include "cli/commands/model.h"
 #include "cli/commands/recorder.h"
+#include "cli/commands/samples.h"
+#include "cli/progress.h"
 #include "cli/tensor_files.h"
 #include "io/npy.h"
 #include "numeric/formats.h"
@@ -21,51 +23,6 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
-
-// Both names and paths may hold '=', so the graph's names decide where an argument splits.
-std::optional<NamedFile> named_input(const std::string& argument, const Graph& graph) {
-  const std::vector<std::string>& names = graph.entry().inputs;
-  for (const std::string& name : names) {
-    if (argument.starts_with(name + "=")) return NamedFile{name, argument.substr(name.size() + 1)};
-  }
-  const size_t equals = argument.find('=');
-  std::error_code failure;
-  if (equals == std::string::npos || std::filesystem::exists(argument, failure))
-    return std::nullopt;
-  return NamedFile{argument.substr(0, equals), argument.substr(equals + 1)};
-}
-
-// Files without a name go, in order, to the inputs that no argument names. The descriptor gives the
-// rest, unless they are to be random.
-std::vector<NamedFile> input_files(const Graph& graph, const Descriptor& descriptor,
-                                   const RunArguments& arguments) {
-  std::vector<NamedFile> files;
-  std::vector<Path> unnamed;
-  for (const std::string& argument : arguments.inputs) {
-    if (auto named = named_input(argument, graph)) {
-      files.push_back(*std::move(named));
-    } else {
-      unnamed.emplace_back(argument);
-    }
-  }
-  const auto is_given = [&](const std::string& name) {
-    return std::ranges::count(files, name, &NamedFile::name) > 0;
-  };
-  auto next = unnamed.begin();
-  for (const std::string& name : graph.entry().inputs) {
-    if (next != unnamed.end() && !is_given(name)) files.push_back({name, *next++});
-  }
-  if (next != unnamed.end()) {
-    throw unusable(graph.file, "{} input files are given, but the graph takes {}",
-                   arguments.inputs.size(), graph.entry().inputs.size());
-  }
-  if (arguments.seed) return files;
-
-  std::vector<NamedFile> described = descriptor.resolve(descriptor.inputs, descriptor.directory);
-  std::erase_if(described, [&](const NamedFile& file) { return is_given(file.name); });
-  files.insert(files.end(), described.begin(), described.end());
-  return files;
-}
 
 void fill_randomly(const Session& session, std::vector<Tensor>& inputs, uint64_t seed,
                    int64_t max_memory) {
@@ -129,65 +86,157 @@ Evaluation evaluate(Session& session, const std::vector<Tensor>& inputs, Recorde
   return best;
 }
 
+// What is printed once every file is in place.
+struct Report {
+  Json json = json_report(Status::Valid);
+  std::string summary;
+  double load_seconds = 0;
+  Evaluation result;
+};
+
+class Runner {
+ public:
+  explicit Runner(const RunArguments& arguments)
+      : arguments_(arguments),
+        recorder_(recorder_for(arguments)),
+        descriptor_(describe_model(arguments.model)),
+        session_(load_graph(descriptor_, arguments), arguments.options, recorder_.get()),
+        samples_(find_samples(session_, descriptor_, arguments)),
+        shared_(session_.inputs().size()),
+        outputs_(session_.graph().entry().find(session_.output_names())) {
+    read_feeds(session_, samples_.shared, shared_);
+    protect_sources(files_, descriptor_, samples_.files);
+    if (recorder_->dump) protect_sources(recorder_->dump->files(), descriptor_, samples_.files);
+  }
+
+  Report run() {
+    Report report = samples_.each.empty() ? run_once() : run_samples();
+    files_.commit();
+    return report;
+  }
+
+ private:
+  static std::unique_ptr<Recorder> recorder_for(const RunArguments& arguments) {
+    auto recorder = std::make_unique<Recorder>();
+    if (!arguments.dump_directory.empty()) recorder->dump.emplace(arguments.dump_directory);
+    return recorder;
+  }
+
+  std::vector<Tensor> prepare(const std::vector<Feed>& feeds, std::string_view advice) {
+    std::vector<Tensor> inputs = shared_;
+    read_feeds(session_, feeds, inputs);
+    if (arguments_.seed) {
+      fill_randomly(session_, inputs, *arguments_.seed, arguments_.options.max_memory);
+    }
+    require_all_inputs(session_, inputs, advice);
+    session_.prepare_for(inputs);
+    return inputs;
+  }
+
+  std::vector<NamedFile> targets_in(const Path& directory) const {
+    const std::vector<NamedFile> described = descriptor_.resolve(descriptor_.outputs, directory);
+    return described.empty() ? files_named_after(session_.output_names(), directory) : described;
+  }
+
+  // Describes each file, as JSON and as a line of `summary`.
+  Json write_outputs(const std::vector<NamedFile>& targets, const std::vector<Tensor>& values,
+                     std::string& summary) {
+    const std::vector<size_t> positions = find_outputs(session_, targets);
+    Json list = Json::array();
+    for (size_t i = 0; i < targets.size(); ++i) {
+      const auto& [name, file] = targets[i];
+      const Tensor& value = values[positions[i]];
+      const bool is_unsigned = outputs_[positions[i]]->is_unsigned;
+      write_npy(files_, file, value, is_unsigned);
+      list.push_back(to_json(name, value.type()));
+      if (is_unsigned) list.back()["unsigned"] = true;
+      list.back()["file"] = file.string();
+      summary += printable(fmt::format("{}  {}{}  -> {}", name, is_unsigned ? "u" : "",
+                                       to_string(value.type()), file.string()));
+      summary += '\n';
+    }
+    return list;
+  }
+
+  Report run_once() {
+    const std::vector<Tensor> inputs = prepare({}, "use -i FILE or --random-inputs SEED");
+    const std::vector<NamedFile> targets = targets_in(arguments_.output_directory);
+    find_outputs(session_, targets);  // A wrong name should not wait for the evaluation.
+
+    std::vector<NamedFile> state =
+        descriptor_.resolve(descriptor_.variables, arguments_.output_directory);
+    if (!arguments_.variable_directory.empty()) {
+      state = files_named_after(session_.variables().names(), arguments_.variable_directory);
+      for (size_t i = 0; i < state.size(); ++i) {
+        if (std::filesystem::exists(state[i].file)) read_variable(session_, i, state[i].file);
+      }
+    }
+    Report report{.load_seconds = loading_.seconds()};
+    report.result = evaluate(session_, inputs, *recorder_, arguments_);
+    report.json["outputs"] = write_outputs(targets, report.result.outputs, report.summary);
+    write_variables(session_, state, files_);
+    return report;
+  }
+
+  // Each sample starts from the same variables, so its outputs do not depend on the others.
+  Report run_samples() {
+    if (recorder_->dump || arguments_.profile || !arguments_.variable_directory.empty()) {
+      throw unusable("", "--dump, --profile and --variables take one sample, but there are {}",
+                     samples_.each.size());
+    }
+    Report report{.load_seconds = loading_.seconds(), .result{.seconds = 0}};
+    const Variables initial = session_.variables();
+    const Path directory = arguments_.output_directory;
+    Progress progress(samples_.each.size(), "samples");
+    FileNamer namer;
+    for (const auto& [name, feeds] : samples_.each) {
+      try {
+        session_.variables().restore(initial);
+        const Evaluation result = evaluate(
+            session_, prepare(feeds, "every sample needs an array for it"), *recorder_, arguments_);
+        report.result.seconds += result.seconds;
+        std::string unused;
+        const auto targets = targets_in(directory / namer.stem_for(name));
+        report.json["samples"].push_back(
+            {{"name", name}, {"outputs", write_outputs(targets, result.outputs, unused)}});
+      } catch (const Error& error) {
+        Diagnostic failure = error.diagnostic();
+        failure.message += fmt::format(" (sample \"{}\")", name);
+        throw Error(failure);
+      }
+      progress.advance();
+    }
+    report.summary = fmt::format("{} sample{}  -> {}\n", samples_.each.size(),
+                                 samples_.each.size() == 1 ? "" : "s",
+                                 printable((directory / "<sample>" / "").string()));
+    return report;
+  }
+
+  const Stopwatch loading_;
+  const RunArguments& arguments_;
+  std::unique_ptr<Recorder> recorder_;
+  Descriptor descriptor_;
+  Session session_;
+  Samples samples_;
+  std::vector<Tensor> shared_;  // the inputs that every sample has
+  std::vector<const TensorDeclaration*> outputs_;
+  OutputFiles files_;
+};
+
 }  // namespace
 
 Status run(const RunArguments& arguments) {
-  const Stopwatch loading;
-  Recorder recorder;
-  if (!arguments.dump_directory.empty()) recorder.dump.emplace(arguments.dump_directory);
-  const Descriptor descriptor = describe_model(arguments.model);
-  Session session(load_graph(descriptor, arguments), arguments.options, &recorder);
-
-  const std::vector<NamedFile> sources = input_files(session.graph(), descriptor, arguments);
-  std::vector<Tensor> inputs = read_inputs(session, sources);
-  if (arguments.seed) fill_randomly(session, inputs, *arguments.seed, arguments.options.max_memory);
-  require_all_inputs(session, inputs, "use -i FILE or --random-inputs SEED");
-  session.prepare_for(inputs);
-
-  std::vector<NamedFile> targets =
-      descriptor.resolve(descriptor.outputs, arguments.output_directory);
-  if (targets.empty())
-    targets = files_named_after(session.output_names(), arguments.output_directory);
-  const std::vector<size_t> positions = find_outputs(session, targets);
-
-  std::vector<NamedFile> state =
-      descriptor.resolve(descriptor.variables, arguments.output_directory);
-  if (!arguments.variable_directory.empty()) {
-    state = files_named_after(session.variables().names(), arguments.variable_directory);
-    for (size_t i = 0; i < state.size(); ++i) {
-      if (std::filesystem::exists(state[i].file)) read_variable(session, i, state[i].file);
-    }
-  }
-  OutputFiles files;
-  protect_sources(files, descriptor, sources);
-  if (recorder.dump) protect_sources(recorder.dump->files(), descriptor, sources);
-  const double load_seconds = loading.seconds();
-
-  const Evaluation result = evaluate(session, inputs, recorder, arguments);
-
-  Json report = json_report(Status::Valid);
-  report["load_seconds"] = load_seconds;
-  report["run_seconds"] = result.seconds;
-  report["outputs"] = Json::array();
-  std::string summary;
-  for (size_t i = 0; i < targets.size(); ++i) {
-    const Tensor& output = result.outputs[positions[i]];
-    write_npy(files, targets[i].file, output);
-    report["outputs"].push_back(to_json(targets[i].name, output.type()));
-    report["outputs"].back()["file"] = targets[i].file.string();
-    summary += printable(fmt::format("{}  {}  -> {}", targets[i].name, to_string(output.type()),
-                                     targets[i].file.string())) +
-               "\n";
-  }
-  write_variables(session, state, files);
-  files.commit();
-
+  Runner runner(arguments);
+  Report report = runner.run();
+  const Evaluation& result = report.result;
   if (arguments.json) {
-    if (result.profile) report["profile"] = result.profile->to_json();
-    print(report);
+    report.json["load_seconds"] = report.load_seconds;
+    report.json["run_seconds"] = result.seconds;
+    if (result.profile) report.json["profile"] = result.profile->to_json();
+    print(report.json);
   } else {
-    fmt::print("{}valid: loaded in {:.2f} ms, ran in {:.3f} ms\n", summary, load_seconds * 1e3,
-               result.seconds * 1e3);
+    fmt::print("{}valid: loaded in {:.2f} ms, ran in {:.3f} ms\n", report.summary,
+               report.load_seconds * 1e3, result.seconds * 1e3);
     if (result.profile) result.profile->print();
   }
   return Status::Valid;

@@ -5,6 +5,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -24,6 +25,12 @@ struct Version {
 
 // Such as "1.0.2" or "1.1.0 draft".
 std::string to_string(const Version& version);
+
+// Takes what to_string() gives, or "1.0" or "1.1" for the newest release or draft of each. Other
+// text, or a version that Assay lacks the rules of, gives nothing.
+std::optional<Version> version_named(std::string_view name);
+
+constexpr Version newest_version{1, 1, 0, true};
 
 // An enumerator is held by its name in the schema, such as "DOUBLE_ROUND".
 using AttributeValue = std::variant<bool, int64_t, std::string, std::vector<int64_t>, Bytes>;
@@ -46,6 +53,7 @@ struct TensorDeclaration {
   bool variable = false;
   std::string variable_name;
   std::optional<BlockScales> scales;
+  bool is_unsigned = false;  // Only MLIR can say so. It matters to arrays, not to operators.
 
   // Blocks that declare the same key share one variable.
   const std::string& variable_key() const { return variable_name.empty() ? name : variable_name; }
@@ -80,14 +88,23 @@ struct Block {
   bool operator==(const Block&) const = default;
 };
 
+// Further names for the graph's inputs or outputs, each with the position that it stands for.
+using Aliases = std::map<std::string, size_t>;
+
 struct Graph {
   Version version;
   std::vector<Block> blocks;  // never empty
   uint64_t compatibility_features = 0;
   std::string file;  // for messages
+  Aliases input_aliases;
+  Aliases output_aliases;
 
   // The block called "main", else the first of the region so called, else the first.
   const Block& entry() const;
+
+  // The position of an input or output of the entry block, by its name or else by an alias.
+  std::optional<size_t> find_input(const std::string& name) const;
+  std::optional<size_t> find_output(const std::string& name) const;
 };
 
 }  // namespace assay

@@ -39,7 +39,7 @@ long double number_at(const Array& array, int64_t i) {
 }
 
 // Whether the stored bits are the tensor's own.
-bool is_same_format(const Array& array, DType dtype) {
+bool is_same_format(const Array& array, DType dtype, bool is_unsigned) {
   if (array.width != info(dtype).size) return false;
   switch (dtype) {
     case DType::Int8:
@@ -47,7 +47,7 @@ bool is_same_format(const Array& array, DType dtype) {
       return array.kind == Kind::Signed || array.kind == Kind::Unsigned;
     case DType::Int32:
     case DType::Int64:
-      return array.kind == Kind::Signed;
+      return array.kind == Kind::Signed || (is_unsigned && array.kind == Kind::Unsigned);
     case DType::Fp16:
     case DType::Fp32:
     case DType::Fp64:
@@ -70,10 +70,15 @@ bool holds_numbers_for(const Array& array, DType dtype) {
 }
 
 template <class T>
-std::optional<Storage<T>> exactly(long double value) {
+std::optional<Storage<T>> exactly(long double value, bool is_unsigned) {
   if constexpr (T::is_float) {
     const Storage<T> stored = T::store(static_cast<Value<T>>(value));
     if (T::load(stored) == value || std::isnan(value)) return stored;
+  } else if (is_unsigned) {
+    const long double count = 2.0L * T::highest + 2;
+    if (value >= 0 && value < count) {
+      return static_cast<Storage<T>>(value > T::highest ? value - count : value);
+    }
   } else if (value >= T::lowest && value <= T::highest) {
     return static_cast<Storage<T>>(value);
   }
@@ -91,15 +96,18 @@ std::string Array::description() const {
   return type + to_string(shape);
 }
 
-Tensor to_tensor(const Array& array, const TensorType& wanted, const std::string& role) {
+Tensor to_tensor(const Array& array, const TensorType& wanted, const std::string& role,
+                 bool is_unsigned) {
   TensorType type{wanted.dtype, array.shape};
   // Many writers cannot save rank 0.
   if (array.shape == Shape{1} && wanted.is_static() && wanted.shape.empty()) type.shape.clear();
 
-  const std::string mismatch = fmt::format("{} must be {}, but the file holds {}", role,
-                                           to_string(wanted), array.description());
+  const std::string mismatch =
+      fmt::format("{} must be {}{}, but the file holds {}", role, is_unsigned ? "u" : "",
+                  to_string(wanted), array.description());
   if (!wanted.admits(type) || !type.holds_elements()) throw unusable(array.file, "{}", mismatch);
-  if (is_same_format(array, type.dtype)) return Tensor::from_bytes(type, array.elements);
+  if (is_same_format(array, type.dtype, is_unsigned))
+    return Tensor::from_bytes(type, array.elements);
   if (!has_format(type.dtype) || !holds_numbers_for(array, type.dtype)) {
     throw unusable(array.file, "{}", mismatch);
   }
@@ -108,7 +116,8 @@ Tensor to_tensor(const Array& array, const TensorType& wanted, const std::string
   visit_format(type.dtype, [&]<class T>(T) {
     for (int64_t i = 0, size = type.size(); i < size; ++i) {
       const long double value = number_at(array, i);
-      const auto stored = exactly<T>(array.kind == Kind::Bool && value != 0 ? 1 : value);
+      const auto stored =
+          exactly<T>(array.kind == Kind::Bool && value != 0 ? 1 : value, is_unsigned);
       if (!stored) {
         throw unusable(array.file, "{}, and its element {} = {} would change", mismatch,
                        to_string(index_of(array.shape, i)), static_cast<double>(value));

@@ -12,17 +12,7 @@ namespace {
 
 using flatbuffers::TypeTable;
 
-// Attribute tables use only these types, and each scalar defaults to zero.
-enum class FieldType : uint8_t { Bool, Int, Enum, String, Ints, Bytes };
-
-struct Field {
-  std::string_view name;
-  flatbuffers::voffset_t slot;
-  FieldType type;
-  const TypeTable* enumeration;
-};
-
-std::vector<Field> fields_of(tosa::Attribute kind) {
+std::vector<Field> describe_table(tosa::Attribute kind) {
   const TypeTable& members = *tosa::AttributeTypeTable();
   const TypeTable& table =
       *members.type_refs[members.type_codes[static_cast<size_t>(kind)].sequence_ref]();
@@ -43,17 +33,25 @@ std::vector<Field> fields_of(tosa::Attribute kind) {
   return fields;
 }
 
+// Member N of the union is the table of opcode N.
+std::span<const Field> fields_of(tosa::Attribute kind) {
+  static const auto tables = [] {
+    std::vector<std::vector<Field>> all(static_cast<size_t>(tosa::Attribute::MAX) + 1);
+    for (size_t i = 1; i < all.size(); ++i)
+      all[i] = describe_table(static_cast<tosa::Attribute>(i));
+    return all;
+  }();
+  return tables[static_cast<size_t>(kind)];
+}
+
 std::optional<AttributeValue> read_field(const flatbuffers::Table& table, const Field& field) {
   switch (field.type) {
     case FieldType::Bool:
       return table.GetField<uint8_t>(field.slot, 0) != 0;
     case FieldType::Int:
       return int64_t{table.GetField<int32_t>(field.slot, 0)};
-    case FieldType::Enum: {
-      const char* name =
-          flatbuffers::EnumName(table.GetField<uint32_t>(field.slot, 0), field.enumeration);
-      return std::string(name != nullptr ? name : "UNKNOWN");
-    }
+    case FieldType::Enum:
+      return std::string(field.name_of(table.GetField<uint32_t>(field.slot, 0)));
     case FieldType::String:
       return flatbuffers::GetString(table.GetPointer<const flatbuffers::String*>(field.slot));
     case FieldType::Ints:
@@ -70,42 +68,68 @@ std::optional<AttributeValue> read_field(const flatbuffers::Table& table, const 
   return std::nullopt;
 }
 
-template <class T>
-const T& value_of(const Field& field, const AttributeValue& value) {
-  if (const T* typed = std::get_if<T>(&value)) return *typed;
-  throw unusable("", "the attribute {} has the wrong type", field.name);
-}
-
-uint32_t enumerator_number(const Field& field, const std::string& name) {
-  const TypeTable& enumeration = *field.enumeration;
-  for (size_t i = 0; i < enumeration.num_elems; ++i) {
-    if (name != enumeration.names[i]) continue;
-    return enumeration.values != nullptr ? enumeration.values[i] : i;
-  }
-  throw unusable("", "the attribute {} cannot be {}", field.name, name);
-}
-
 // The field's bits, or the offset of what it points to.
 uint32_t write_field(flatbuffers::FlatBufferBuilder& builder, const Field& field,
                      const AttributeValue& value) {
   switch (field.type) {
     case FieldType::Bool:
-      return value_of<bool>(field, value) ? 1 : 0;
+      return field.get<bool>(value) ? 1 : 0;
     case FieldType::Int:
-      return to_int32(value_of<int64_t>(field, value));
+      return to_int32(field.get<int64_t>(value));
     case FieldType::Enum:
-      return enumerator_number(field, value_of<std::string>(field, value));
+      return field.enumerator(value);
     case FieldType::String:
-      return builder.CreateString(value_of<std::string>(field, value)).o;
+      return builder.CreateString(field.get<std::string>(value)).o;
     case FieldType::Ints:
-      return builder.CreateVector(to_int32(value_of<std::vector<int64_t>>(field, value))).o;
+      return builder.CreateVector(to_int32(field.get<std::vector<int64_t>>(value))).o;
     case FieldType::Bytes:
       break;
   }
-  return write_bytes(builder, value_of<Bytes>(field, value)).o;
+  return write_bytes(builder, field.get<Bytes>(value)).o;
 }
 
 }  // namespace
+
+std::optional<uint32_t> Field::number_of(std::string_view enumerator_name) const {
+  for (size_t i = 0; i < enumeration->num_elems; ++i) {
+    if (enumerator_name != enumeration->names[i]) continue;
+    return enumeration->values != nullptr ? enumeration->values[i] : i;
+  }
+  return std::nullopt;
+}
+
+std::string_view Field::name_of(uint32_t number) const {
+  const char* known = flatbuffers::EnumName(number, enumeration);
+  return known != nullptr ? known : "UNKNOWN";
+}
+
+uint32_t Field::enumerator(const AttributeValue& value) const {
+  if (const auto number = number_of(get<std::string>(value))) return *number;
+  throw unusable("", "the attribute {} cannot be {}", name, get<std::string>(value));
+}
+
+std::optional<AttributeValue> Field::value_if_absent() const {
+  if (type == FieldType::Bool) return false;
+  if (type == FieldType::Enum) return std::string(name_of(0));
+  if (type == FieldType::Bytes) return Bytes();
+  return std::nullopt;
+}
+
+std::optional<uint32_t> opcode_number(std::string_view opcode) {
+  static const auto numbers = [] {
+    std::map<std::string_view, uint32_t> all;
+    for (const tosa::Op op : tosa::EnumValuesOp()) {
+      all.emplace(tosa::EnumNameOp(op), static_cast<uint32_t>(op));
+    }
+    return all;
+  }();
+  const auto entry = numbers.find(opcode);
+  return entry != numbers.end() ? std::optional(entry->second) : std::nullopt;
+}
+
+std::span<const Field> fields_of(std::string_view opcode) {
+  return fields_of(static_cast<tosa::Attribute>(opcode_number(opcode).value_or(0)));
+}
 
 AttributeMap read_attributes(tosa::Attribute kind, const flatbuffers::Table& table) {
   AttributeMap attributes;
@@ -117,7 +141,7 @@ AttributeMap read_attributes(tosa::Attribute kind, const flatbuffers::Table& tab
 
 flatbuffers::Offset<void> write_attributes(flatbuffers::FlatBufferBuilder& builder,
                                            tosa::Attribute kind, const AttributeMap& attributes) {
-  const std::vector<Field> fields = fields_of(kind);
+  const std::span<const Field> fields = fields_of(kind);
   std::vector<std::pair<Field, uint32_t>> written;
   for (const auto& [name, value] : attributes) {
     const auto field = std::ranges::find(fields, name, &Field::name);

@@ -6,6 +6,7 @@
 #include <tosa_generated.h>
 
 #include "core/graph.h"
+#include "io/attribute_fields.h"
 
 namespace assay {
 

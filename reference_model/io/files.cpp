@@ -56,17 +56,24 @@ Bytes read_file(const Path& path) {
 
 OutputFiles::~OutputFiles() {
   for (const Pending& file : pending_) std::remove(file.temporary.c_str());
+  for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder) {
+    rmdir(folder->c_str());
+  }
 }
 
 void OutputFiles::protect(const Path& input) { protected_.insert(resolved(input)); }
 
-void OutputFiles::write(const Path& path, std::initializer_list<std::string_view> parts) {
+void OutputFiles::write(const Path& path, const std::vector<std::string_view>& parts) {
   const Path target = resolved(path);
   if (protected_.contains(target)) throw unusable(path, "an output would overwrite this input");
   if (!written_.insert(target).second) throw unusable(path, "two outputs would go to this file");
   std::error_code failure;
   if (fs::exists(path, failure) && !fs::is_regular_file(path, failure)) {
     throw unusable(path, "cannot write it: it exists, and is not a file");
+  }
+  for (Path folder = target.parent_path();
+       folder.has_relative_path() && !fs::exists(folder, failure); folder = folder.parent_path()) {
+    new_folders_.insert(folder);
   }
   if (path.has_parent_path()) fs::create_directories(path.parent_path(), failure);
   if (failure && !fs::is_directory(target.parent_path())) {
@@ -97,6 +104,7 @@ void OutputFiles::commit() {
     }
   }
   pending_.clear();
+  new_folders_.clear();
 }
 
 std::string FileNamer::stem_for(std::string_view name) {

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <initializer_list>
 #include <set>
 #include <string>
 #include <string_view>
@@ -29,7 +28,7 @@ class OutputFiles {
   void protect(const Path& input);
 
   // Creates the folder if need be.
-  void write(const Path& path, std::initializer_list<std::string_view> parts);
+  void write(const Path& path, const std::vector<std::string_view>& parts);
   void commit();
 
  private:
@@ -41,6 +40,7 @@ class OutputFiles {
   std::set<Path> protected_;
   std::set<Path> written_;
   std::vector<Pending> pending_;
+  std::set<Path> new_folders_;
 };
 
 // Turns tensor names, which may hold anything, into distinct file names that stay in their folder.

@@ -1,8 +1,14 @@
 #include "io/formats.h"
 
+#include <algorithm>
+#include <array>
+
 #include "core/diagnostic.h"
 #include "core/packing.h"
+#include "io/json_file.h"
 #include "io/npy.h"
+#include "io/npz.h"
+#include "io/scanner.h"
 #include "io/tosa_file.h"
 
 namespace assay {
@@ -25,13 +31,74 @@ Tensor read_raw(const Path& path, const TensorType& wanted, const std::string& r
                    wanted, role);
 }
 
+// Files that people mistake for a graph, by how they start.
+constexpr auto other_formats = std::to_array<std::pair<std::string_view, std::string_view>>({
+    {"ML\xefR", "it is MLIR bytecode; turn it into text with tosa-opt IN -o OUT.mlir, or iree-opt"},
+    {"\x93NUMPY", "it is a NumPy array, not a graph; give it with -i"},
+    {"PK\x03\x04", "it is a zip archive, such as a .npz or a PyTorch model, not a TOSA graph"},
+    {"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
+    {"\xfe\xff", "it is UTF-16 text; save it as UTF-8"},
+});
+
 }  // namespace
 
-Graph read_graph(const Path& path) { return read_tosa(path); }
+std::string extension_of(const Path& path) {
+  std::string extension = path.extension();
+  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  return extension;
+}
 
-Tensor read_tensor(const Path& path, const TensorType& wanted, const std::string& role) {
-  if (path.extension() == ".bin") return read_raw(path, wanted, role);
-  return to_tensor(read_npy(path), wanted, role);
+Graph read_graph(const Path& path) {
+  const Bytes contents = read_file(path);
+  for (const auto& [start, advice] : other_formats) {
+    if (contents.text().starts_with(start)) throw unusable(path, "{}", advice);
+  }
+  // A flatbuffer starts with a small number.
+  if (contents.text().substr(0, 8).find('\0') != std::string_view::npos) {
+    return parse_tosa(contents, path);
+  }
+  const Source source{without_byte_order_mark(contents.text()), path};
+  const Scanner start(source, source.text);
+  if (start.at("{") && !start.at("{-#")) return parse_json_graph(contents, path);
+  const std::string extension = extension_of(path);
+  if (extension == ".onnx") {
+    throw unusable(path,
+                   "it is an ONNX model; convert it with onnx-mlir --EmitONNXIR, and then "
+                   "onnx-mlir-opt --convert-onnx-to-tosa");
+  }
+  if (extension == ".json") throw start.expected("'{'");
+  return extension == ".tosa" && !start.at("module") ? parse_tosa(contents, path)
+                                                     : parse_mlir(contents, path);
+}
+
+void write_graph(OutputFiles& files, const Path& path, const Graph& graph) {
+  const std::string extension = extension_of(path);
+  std::vector<Bytes> parts;
+  if (extension == ".tosa") {
+    parts = tosa_file_parts(graph);
+  } else if (extension == ".json") {
+    parts = {serialise_json(graph)};
+  } else if (extension == ".mlir") {
+    parts = {serialise_mlir(graph)};
+  } else {
+    throw unusable(path, "end its name with .tosa, .json or .mlir, to choose the format");
+  }
+  std::vector<std::string_view> texts(parts.size());
+  std::ranges::transform(parts, texts.begin(), &Bytes::text);
+  files.write(path, texts);
+}
+
+Tensor read_tensor(const Path& path, const TensorType& wanted, const std::string& role,
+                   bool is_unsigned) {
+  const std::string extension = extension_of(path);
+  if (extension == ".bin") return read_raw(path, wanted, role);
+  if (extension != ".npz") return to_tensor(read_npy(path), wanted, role, is_unsigned);
+  Npz archive(path);
+  if (archive.names().size() > 1) {
+    throw unusable(path, "{} takes one array, but the archive holds {}", role,
+                   archive.names().size());
+  }
+  return to_tensor(archive.read(0), wanted, role, is_unsigned);
 }
 
 }  // namespace assay

@@ -162,10 +162,15 @@ Array parse_npy(const Bytes& contents, const std::string& file) {
   return array;
 }
 
-std::string npy_header(const TensorType& type) {
-  std::string dictionary = fmt::format(
-      "{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descriptor_of(type.dtype),
-      fmt::join(type.shape, ", "), type.shape.size() == 1 ? "," : "");
+std::string npy_header(const TensorType& type, bool is_unsigned) {
+  std::string descriptor(descriptor_of(type.dtype));
+  // int4 and int48 are held with their sign extended, so they stay signed.
+  if (is_unsigned && descriptor[1] == 'i' && info(type.dtype).bits == 8 * (descriptor[2] - '0')) {
+    descriptor[1] = 'u';
+  }
+  std::string dictionary =
+      fmt::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}{}), }}", descriptor,
+                  fmt::join(type.shape, ", "), type.shape.size() == 1 ? "," : "");
   constexpr int64_t prefix_size = 10;
   const int64_t size = round_up(prefix_size + std::ssize(dictionary) + 1, 64) - prefix_size;
   dictionary.resize(size - 1, ' ');

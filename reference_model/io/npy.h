@@ -14,10 +14,11 @@ Array parse_npy(const Bytes& contents, const std::string& file);
 inline Array read_npy(const Path& path) { return parse_npy(read_file(path), path); }
 
 // What precedes the elements in a version 1 file, just as NumPy writes it.
-std::string npy_header(const TensorType& type);
+std::string npy_header(const TensorType& type, bool is_unsigned = false);
 
-inline void write_npy(OutputFiles& files, const Path& path, const Tensor& tensor) {
-  files.write(path, {npy_header(tensor.type()), tensor.bytes().text()});
+inline void write_npy(OutputFiles& files, const Path& path, const Tensor& tensor,
+                      bool is_unsigned = false) {
+  files.write(path, {npy_header(tensor.type(), is_unsigned), tensor.bytes().text()});
 }
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "core/graph.h"
 #include "io/files.h"
@@ -14,5 +15,9 @@ Graph parse_tosa(const Bytes& contents, const std::string& file);
 inline Graph read_tosa(const Path& path) { return parse_tosa(read_file(path), path); }
 
 Bytes serialise_tosa(const Graph& graph);
+
+// The same file in parts. A flatbuffer cannot pass 2 GB, so if the constants take more than
+// `most_inside` bytes, the large ones follow it as parts of their own, which are not copied.
+std::vector<Bytes> tosa_file_parts(const Graph& graph, size_t most_inside = 1'900'000'000);
 
 }  // namespace assay

@@ -54,7 +54,9 @@ class Reader {
   void check_kind_of_file() const {
     const std::string_view identifier = contents_.size() < 12 ? "" : contents_.text().substr(4, 4);
     if (identifier == "TFL3") {
-      throw unusable(file_, "it is a TFLite model; convert it with tosa-converter-for-tflite");
+      throw unusable(file_,
+                     "it is a TFLite model; convert it with tosa-converter-for-tflite MODEL.tflite "
+                     "--text -o MODEL.mlir");
     }
     if (identifier != tosa::TosaGraphIdentifier()) {
       throw unusable(file_, "it is not a .tosa file: it lacks the identifier \"TOSA\"");

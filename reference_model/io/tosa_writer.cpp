@@ -1,8 +1,10 @@
 #include <algorithm>
+#include <utility>
 
 #include "core/diagnostic.h"
 #include "io/attribute_tables.h"
 #include "io/tosa_file.h"
+#include "numeric/integer.h"
 
 namespace assay {
 namespace {
@@ -10,16 +12,36 @@ namespace {
 using flatbuffers::Offset;
 
 tosa::Op opcode_of(const std::string& name) {
-  for (const tosa::Op op : tosa::EnumValuesOp()) {
-    if (name == tosa::EnumNameOp(op)) return op;
-  }
+  if (const auto number = opcode_number(name)) return static_cast<tosa::Op>(*number);
   throw unusable("", "TOSA has no operator {}", name);
+}
+
+// A mapped constant is used in place only if it is aligned.
+constexpr int64_t outside_alignment = 64;
+constexpr size_t largest_always_inside = 256;
+
+size_t padded(size_t size) { return round_up(static_cast<int64_t>(size), outside_alignment); }
+
+size_t constant_bytes(const Graph& graph) {
+  size_t total = 0;
+  for (const Block& block : graph.blocks) {
+    for (const TensorDeclaration& tensor : block.tensors) {
+      total += tensor.data.size() + (tensor.scales ? tensor.scales->data.size() : 0);
+    }
+  }
+  return total;
 }
 
 // Each part is written in a statement of its own. The order in which arguments are evaluated is up
 // to the compiler, and the same graph must give the same bytes everywhere.
 class Writer {
  public:
+  // With a `start`, large constants go after the flatbuffer, from that far into the file.
+  explicit Writer(std::optional<size_t> start = {}) : next_offset_(start) {}
+
+  // Each is to be padded to the alignment.
+  const std::vector<Bytes>& outside() const { return outside_; }
+
   Bytes write(const Graph& graph) {
     std::vector<Offset<tosa::TosaRegion>> regions;
     std::vector<Offset<tosa::TosaBasicBlock>> blocks;
@@ -46,23 +68,37 @@ class Writer {
   Offset<flatbuffers::Vector<uint8_t>> data(const Bytes& bytes) {
     constexpr size_t room_for_structure = 64 << 20;
     if (builder_.GetSize() + bytes.size() > FLATBUFFERS_MAX_BUFFER_SIZE - room_for_structure) {
-      throw file_error(Status::Unsupported, "", "Assay cannot write a graph of 2 GB or more");
+      throw file_error(Status::Unsupported, "",
+                       "a .tosa file holds at most 2 GB apart from its large constants");
     }
     return write_bytes(builder_, bytes);
+  }
+
+  struct Placed {
+    Offset<flatbuffers::Vector<uint8_t>> inside;
+    uint64_t offset = 0;
+    uint64_t size = 0;
+  };
+
+  Placed place(const Bytes& bytes) {
+    if (!next_offset_ || bytes.size() <= largest_always_inside) return {data(bytes)};
+    outside_.push_back(bytes);
+    const size_t offset = std::exchange(*next_offset_, *next_offset_ + padded(bytes.size()));
+    return {data({}), offset, bytes.size()};
   }
 
   Offset<tosa::TosaTensor> write_tensor(const TensorDeclaration& tensor) {
     const auto name = builder_.CreateString(tensor.name);
     const auto shape = builder_.CreateVector(to_int32(tensor.type.shape));
-    const auto elements = data(tensor.data);
+    const Placed elements = place(tensor.data);
     const auto variable_name = tensor.variable ? builder_.CreateString(tensor.variable_name) : 0;
     const BlockScales scales = tensor.scales.value_or(BlockScales{});
-    const auto scale_data = tensor.scales ? data(scales.data) : 0;
-    return tosa::CreateTosaTensor(builder_, name, shape,
-                                  static_cast<tosa::DType>(tensor.type.dtype), elements,
-                                  tensor.variable, tensor.type.unranked, variable_name, 0, 0,
-                                  static_cast<tosa::DType>(scales.dtype), scale_data,
-                                  static_cast<tosa::BlockShape>(scales.block_size));
+    const Placed scale_data = tensor.scales ? place(scales.data) : Placed{};
+    return tosa::CreateTosaTensor(
+        builder_, name, shape, static_cast<tosa::DType>(tensor.type.dtype), elements.inside,
+        tensor.variable, tensor.type.unranked, variable_name, elements.offset, elements.size,
+        static_cast<tosa::DType>(scales.dtype), scale_data.inside,
+        static_cast<tosa::BlockShape>(scales.block_size), scale_data.offset, scale_data.size);
   }
 
   Offset<tosa::TosaShape> write_shape(const TensorDeclaration& shape) {
@@ -106,10 +142,32 @@ class Writer {
   }
 
   flatbuffers::FlatBufferBuilder builder_;
+  std::optional<size_t> next_offset_;
+  std::vector<Bytes> outside_;
 };
 
 }  // namespace
 
-Bytes serialise_tosa(const Graph& graph) { return Writer().write(graph); }
+std::vector<Bytes> tosa_file_parts(const Graph& graph, size_t most_inside) {
+  if (constant_bytes(graph) <= most_inside) return {Writer().write(graph)};
+
+  // Offsets have a fixed width, so a trial with any start gives the flatbuffer's size.
+  Writer writer(padded(Writer(outside_alignment).write(graph).size()));
+  std::vector<Bytes> parts{writer.write(graph)};
+  const Bytes zeros(std::string(outside_alignment, '\0'));
+  for (const Bytes& constant : writer.outside()) {
+    parts.push_back(zeros.slice(0, padded(parts.back().size()) - parts.back().size()));
+    parts.push_back(constant);
+  }
+  return parts;
+}
+
+Bytes serialise_tosa(const Graph& graph) {
+  const std::vector<Bytes> parts = tosa_file_parts(graph);
+  if (parts.size() == 1) return parts.front();
+  std::string whole;
+  for (const Bytes& part : parts) whole += part.text();
+  return Bytes(std::move(whole));
+}
 
 }  // namespace assay

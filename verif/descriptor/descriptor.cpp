@@ -4,6 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "core/diagnostic.h"
+#include "io/formats.h"
+#include "io/json_file.h"
 
 namespace assay {
 namespace {
@@ -36,6 +38,18 @@ void check_stays_inside(const FileList& list, const Path& path) {
   }
 }
 
+json read_object(const Path& path) {
+  json root;
+  try {
+    root = json::parse(read_file(path).text());
+  } catch (const json::exception& error) {
+    const std::string_view reason = error.what();
+    throw unusable(path, "it is not valid JSON: {}", reason.substr(reason.find("] ") + 2));
+  }
+  if (!root.is_object()) throw unusable(path, "a descriptor must be a JSON object");
+  return root;
+}
+
 }  // namespace
 
 std::vector<NamedFile> Descriptor::resolve(const FileList& list, const Path& base) const {
@@ -51,15 +65,7 @@ std::vector<NamedFile> Descriptor::resolve(const FileList& list, const Path& bas
 }
 
 Descriptor read_descriptor(const Path& path) {
-  json root;
-  try {
-    root = json::parse(read_file(path).text());
-  } catch (const json::exception& error) {
-    const std::string_view reason = error.what();
-    throw unusable(path, "it is not valid JSON: {}", reason.substr(reason.find("] ") + 2));
-  }
-  if (!root.is_object()) throw unusable(path, "a descriptor must be a JSON object");
-
+  json root = read_object(path);
   Descriptor descriptor{.path = path, .directory = path.parent_path()};
   if (root.contains("tosa_file"))
     descriptor.tosa_file = text_of(root["tosa_file"], "tosa_file", path);
@@ -75,10 +81,29 @@ Descriptor read_descriptor(const Path& path) {
 Descriptor describe_model(const Path& model) {
   std::error_code failure;
   const Path path = std::filesystem::is_directory(model, failure) ? model / "desc.json" : model;
-  if (path.extension() != ".json") return {.tosa_file = path};
+  if (extension_of(path) != ".json" || is_json_graph(read_file(path))) return {.tosa_file = path};
   Descriptor descriptor = read_descriptor(path);
-  if (descriptor.tosa_file.empty()) throw unusable(path, "the descriptor has no \"tosa_file\"");
+  if (descriptor.tosa_file.empty())
+    throw unusable(path, R"(it has no "tosa_file", as a descriptor does, nor a graph's "regions")");
   return descriptor;
+}
+
+ShapeRequest read_shape_request(const Path& path) {
+  json root = read_object(path);
+  if (!root.contains("tosa_file") || !root["shapes"].is_object()) {
+    throw unusable(path, R"(it needs "tosa_file" and an object "shapes")");
+  }
+  ShapeRequest request{text_of(root["tosa_file"], "tosa_file", path)};
+  const auto is_size = [](const json& size) {
+    return size.is_number_integer() && size >= 1 && size <= INT32_MAX;
+  };
+  for (const auto& [name, sizes] : root["shapes"].items()) {
+    if (!sizes.is_array() || !std::all_of(sizes.begin(), sizes.end(), is_size)) {
+      throw unusable(path, "the shape of \"{}\" must be a list of positive integers", name);
+    }
+    request.shapes.emplace_back(name, sizes.get<Shape>());
+  }
+  return request;
 }
 
 }  // namespace assay

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/shape.h"
 #include "io/files.h"
 
 namespace assay {
@@ -40,6 +41,14 @@ struct Descriptor {
 Descriptor read_descriptor(const Path& path);
 
 // Takes a descriptor, a folder that holds a desc.json, or a graph, for which it names no tensors.
+// A .json file is a graph if it has "regions".
 Descriptor describe_model(const Path& model);
+
+// What infer_shapes is asked: {"tosa_file": "g.tosa", "shapes": {"x": [1, 49]}}.
+struct ShapeRequest {
+  Path graph;  // relative to the working directory
+  std::vector<std::pair<std::string, Shape>> shapes;
+};
+ShapeRequest read_shape_request(const Path& path);
 
 }  // namespace assay
