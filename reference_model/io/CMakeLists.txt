@@ -9,5 +9,5 @@ assay_layer(io
   HIDES assay_schema ${FLATBUFFERS_LIBRARY} ${MINIZIP_LIBRARY})
 
 assay_tests(io
-  SOURCES tests/arrays_test.cpp tests/tosa_file_test.cpp
+  SOURCES tests/arrays_test.cpp tests/conversion_test.cpp tests/mlir_test.cpp tests/tosa_file_test.cpp
   USES assay_io assay_schema)

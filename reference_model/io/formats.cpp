@@ -34,7 +34,7 @@ Tensor read_raw(const Path& path, const TensorType& wanted, const std::string& r
 // Files that people mistake for a graph, by how they start.
 constexpr auto other_formats = std::to_array<std::pair<std::string_view, std::string_view>>({
     {"ML\xefR", "it is MLIR bytecode; turn it into text with tosa-opt IN -o OUT.mlir, or iree-opt"},
-    {"\x93NUMPY", "it is a NumPy array, not a graph; give it with -i"},
+    {"\x93NUMPY", "it is not a .tosa file but a NumPy array; give it with -i"},
     {"PK\x03\x04", "it is a zip archive, such as a .npz or a PyTorch model, not a TOSA graph"},
     {"\xff\xfe", "it is UTF-16 text; save it as UTF-8"},
     {"\xfe\xff", "it is UTF-16 text; save it as UTF-8"},

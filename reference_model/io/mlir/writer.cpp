@@ -127,10 +127,17 @@ class TextWriter {
  public:
   explicit TextWriter(const Graph& graph) : graph_(graph) {
     for (const Block& block : graph.blocks) {
-      blocks_.emplace(block.name, &block);
+      if (!blocks_.emplace(block.name, &block).second) {
+        throw unusable("", "two blocks are called \"{}\"", block.name);
+      }
+      std::unordered_set<std::string_view> keys;
       for (const TensorDeclaration& tensor : block.tensors) {
         if (!tensor.variable) continue;
         const TensorDeclaration*& first = variables_[tensor.variable_key()];
+        if (!keys.insert(tensor.variable_key()).second ||
+            (first != nullptr && first->type != tensor.type)) {
+          throw unusable("", "variable \"{}\" is declared twice", tensor.variable_key());
+        }
         if (first == nullptr || (first->data.empty() && !tensor.data.empty())) first = &tensor;
         variable_keys_.emplace(tensor.name, tensor.variable_key());
       }
@@ -224,11 +231,11 @@ class TextWriter {
     if (operands.size() == 1) {
       const std::string name = std::exchange(operands, {}).front();
       const TensorDeclaration* own = values.find(name);
-      if (own != nullptr && own->variable) return "name = @" + quote(own->variable_key());
+      if (own != nullptr && own->variable) return "name = " + quote(own->variable_key());
       if (own == nullptr && variable_keys_.contains(name)) {
-        return "name = @" + quote(variable_keys_.at(name));
+        return "name = " + quote(variable_keys_.at(name));
       }
-      if (own == nullptr && variables_.contains(name)) return "name = @" + quote(name);
+      if (own == nullptr && variables_.contains(name)) return "name = " + quote(name);
     }
     throw unusable("", "an operator names a variable that is not declared");
   }
