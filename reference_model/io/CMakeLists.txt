@@ -1,7 +1,7 @@
 set(mlir_sources
   mlir/attributes.cpp mlir/constants.cpp mlir/dialect.cpp mlir/locations.cpp mlir/module.cpp
-  mlir/numbers.cpp mlir/parser.cpp mlir/reader.cpp mlir/scope.cpp mlir/syntax.cpp mlir/types.cpp
-  mlir/writer.cpp)
+  mlir/numbers.cpp mlir/order.cpp mlir/parser.cpp mlir/reader.cpp mlir/scope.cpp mlir/syntax.cpp
+  mlir/types.cpp mlir/writer.cpp)
 assay_layer(io
   SOURCES array.cpp attribute_tables.cpp files.cpp formats.cpp json_file.cpp npy.cpp npz.cpp
           scanner.cpp tosa_reader.cpp tosa_writer.cpp ${mlir_sources}

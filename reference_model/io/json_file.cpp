@@ -44,11 +44,12 @@ std::string replace_constants(const Source& source, bool keep_lines,
     const std::string_view start = scanner.rest();
     if ((key != "data" && key != "scale_data") || !scanner.accept("[")) return true;
     std::string bytes;
-    scanner.list("]", [&] {
-      const std::string_view literal = scanner.word();
-      const uint64_t byte = parse_unsigned(literal).value_or(UINT64_MAX);
-      if (byte > 255) throw Scanner(source, literal).expected("a byte from 0 to 255");
+    const auto add = [&](int64_t byte, std::string_view literal) {
+      if (byte < 0 || byte > 255) throw Scanner(source, literal).expected("a byte from 0 to 255");
       bytes += static_cast<char>(byte);
+    };
+    scanner.numbers(add, [&](std::string_view literal) {
+      add(static_cast<int64_t>(parse_unsigned(literal).value_or(UINT64_MAX)), literal);
     });
     const std::string_view list = scanner.since(start);
     text += uncopied.substr(0, start.data() - uncopied.data());

@@ -23,6 +23,15 @@ constexpr CharacterSet word_characters =
 
 bool has(const CharacterSet& set, char c) { return set[static_cast<unsigned char>(c)]; }
 
+// Long lists of numbers are passed over several characters at a time.
+constexpr size_t run = 8;
+bool is_plain_run(const char* text) {
+  bool found = false;
+#pragma GCC unroll 8
+  for (size_t i = 0; i < run; ++i) found |= has(structure, text[i]);
+  return !found;
+}
+
 }  // namespace
 
 Error Source::error(std::string_view part, std::string_view message, Status status) const {
@@ -100,6 +109,7 @@ std::string_view Scanner::group() {
   if (opening.find(peek()) == opening.npos) throw expected("a bracket");
   std::string awaited;
   for (size_t i = 0; i < rest_.size(); ++i) {
+    while (i + run < rest_.size() && is_plain_run(&rest_[i])) i += run;
     const char c = rest_[i];
     if (!has(structure, c)) continue;
     if (c == '"') {
@@ -135,6 +145,35 @@ void Scanner::list(std::string_view close, FunctionRef<void()> item) {
     if (!accept(",")) break;
   }
   close.empty() ? expect_end() : expect(close);
+}
+
+int64_t Scanner::numbers(FunctionRef<void(int64_t, std::string_view)> whole,
+                         FunctionRef<void(std::string_view)> other) {
+  int64_t count = 0;
+  for (bool has_more = true; has_more && peek() != ']'; ++count) {
+    const size_t sign = peek() == '-' ? 1 : 0;
+    const size_t most = std::min<size_t>(rest_.size(), 18);
+    size_t length = sign;
+    int64_t value = 0;
+    while (length < most && rest_[length] >= '0' && rest_[length] <= '9') {
+      value = 10 * value + (rest_[length++] - '0');
+    }
+    const size_t digits_end = length;
+    while (length < rest_.size() && has(word_characters, rest_[length])) ++length;
+    const std::string_view literal(rest_.data(), length);
+    length > sign&& length == digits_end ? whole(sign != 0 ? -value : value, literal)
+                                         : other(literal);
+
+    if (length < rest_.size() && rest_[length] == ',') {
+      rest_.remove_prefix(length + 1);
+      skip_space();
+    } else {
+      take(length);
+      has_more = accept(",");
+    }
+  }
+  expect("]");
+  return count;
 }
 
 Error Scanner::expected(std::string_view what) const {

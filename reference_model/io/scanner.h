@@ -56,6 +56,11 @@ class Scanner {
   // Items with commas between them, up to and including `close`, or to the end if that is empty.
   void list(std::string_view close, FunctionRef<void()> item);
 
+  // The same for a list of numbers up to ']', which may have many millions. Whole numbers are
+  // passed to `whole` and other words to `other`, each with its text. It gives their count.
+  int64_t numbers(FunctionRef<void(int64_t, std::string_view)> whole,
+                  FunctionRef<void(std::string_view)> other);
+
   Error expected(std::string_view what) const;
 
  private:

@@ -41,7 +41,7 @@ void check_stays_inside(const FileList& list, const Path& path) {
 json read_object(const Path& path) {
   json root;
   try {
-    root = json::parse(read_file(path).text());
+    root = json::parse(read_file(path).text(), nullptr, true, /*ignore_comments=*/true);
   } catch (const json::exception& error) {
     const std::string_view reason = error.what();
     throw unusable(path, "it is not valid JSON: {}", reason.substr(reason.find("] ") + 2));

@@ -56,7 +56,7 @@ class ElementReader {
       elements_.reserve(std::min(size_, body.size() * width_));
       nested_list(scanner, 0);
     } else if (size_ > 0 || !scanner.at_end()) {
-      number(scanner);
+      number(scanner.word());
       repeat();
     }
     scanner.expect_end();
@@ -70,24 +70,42 @@ class ElementReader {
   }
 
  private:
-  void number(Scanner& scanner) {
-    const std::string_view literal = scanner.word();
+  void number(std::string_view literal) {
     const std::optional<uint64_t> bits = read_number(literal, type_.dtype);
     if (!bits) {
       throw Scanner(source_, literal).expected(fmt::format("a value of {}", name_of(type_.dtype)));
     }
-    elements_.append(reinterpret_cast<const char*>(&*bits), width_);
+    append(*bits);
+  }
+
+  void append(uint64_t bits) {
+    for (size_t i = 0; i < width_; ++i) elements_ += static_cast<char>(bits >> (8 * i));
+  }
+
+  int64_t innermost_list(Scanner& scanner) {
+    const DTypeInfo& type = info(type_.dtype);
+    const bool is_integer = !type.is_float && type_.dtype != DType::Bool;
+    const int64_t plainly_fits = is_integer ? INT64_MAX >> (64 - type.bits) : -1;
+    return scanner.numbers(
+        [&](int64_t value, std::string_view literal) {
+          std::abs(value) <= plainly_fits ? append(value) : number(literal);
+        },
+        [&](std::string_view literal) { number(literal); });
   }
 
   void nested_list(Scanner& scanner, size_t axis) {
-    if (axis == type_.shape.size()) return number(scanner);
+    if (axis == type_.shape.size()) return number(scanner.word());
     const std::string_view start = scanner.rest();
     int64_t count = 0;
     scanner.expect("[");
-    scanner.list("]", [&] {
-      nested_list(scanner, axis + 1);
-      ++count;
-    });
+    if (axis + 1 == type_.shape.size()) {
+      count = innermost_list(scanner);
+    } else {
+      scanner.list("]", [&] {
+        nested_list(scanner, axis + 1);
+        ++count;
+      });
+    }
     if (count != type_.shape[axis]) {
       throw source_.error(start, fmt::format("this list has {} entries, but axis {} of {} has {}",
                                              count, axis, to_string(type_), type_.shape[axis]));

@@ -11,7 +11,7 @@
 
 namespace assay::mlir {
 
-// Two more than the most that TOSA allows would do, for the module and the function.
+// Of regions, where TOSA allows 256. Ranks and chains of aliases have the same limit.
 constexpr size_t deepest_nesting = 300;
 
 struct Attribute {
