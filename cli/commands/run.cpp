@@ -148,7 +148,7 @@ class Runner {
       const Tensor& value = values[positions[i]];
       const bool is_unsigned = outputs_[positions[i]]->is_unsigned;
       write_npy(files_, file, value, is_unsigned);
-      list.push_back(to_json(name, value.type()));
+      list.push_back(cli::to_json(name, value.type()));
       if (is_unsigned) list.back()["unsigned"] = true;
       list.back()["file"] = file.string();
       summary += printable(fmt::format("{}  {}{}  -> {}", name, is_unsigned ? "u" : "",

@@ -56,9 +56,7 @@ Bytes read_file(const Path& path) {
 
 OutputFiles::~OutputFiles() {
   for (const Pending& file : pending_) std::remove(file.temporary.c_str());
-  for (auto folder = new_folders_.rbegin(); folder != new_folders_.rend(); ++folder) {
-    rmdir(folder->c_str());
-  }
+  for (const Path& folder : new_folders_) rmdir(folder.c_str());
 }
 
 void OutputFiles::protect(const Path& input) { protected_.insert(resolved(input)); }

@@ -40,7 +40,7 @@ class OutputFiles {
   std::set<Path> protected_;
   std::set<Path> written_;
   std::vector<Pending> pending_;
-  std::set<Path> new_folders_;
+  std::set<Path, std::greater<>> new_folders_;  // each before the one that holds it
 };
 
 // Turns tensor names, which may hold anything, into distinct file names that stay in their folder.

@@ -132,7 +132,7 @@ std::string_view Scanner::group() {
 
 int64_t Scanner::integer() {
   const size_t length = word_length();
-  const bool is_negative = peek() == '-';
+  const bool is_negative = length > 0 && peek() == '-';
   const auto magnitude = parse_unsigned(rest_.substr(0, length).substr(is_negative ? 1 : 0));
   if (!magnitude || *magnitude > INT64_MAX) throw expected("an integer");
   take(length);

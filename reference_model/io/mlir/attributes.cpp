@@ -119,7 +119,7 @@ std::string write_element(const Bytes& packed, const Type& type) {
   if (const auto fault = packing_fault(scalar, packed)) throw unusable("", "{}", *fault);
   uint64_t bits = 0;
   std::memcpy(&bits, packed.data(), packed_size(scalar));
-  const std::string number = write_number(bits, scalar.dtype, type.is_unsigned);
+  std::string number = write_number(bits, scalar.dtype, type.is_unsigned);
   if (scalar.dtype == DType::Bool) return number;
   return number + " : " + write_element_type(scalar.dtype, type.is_unsigned);
 }

@@ -231,15 +231,15 @@ void write_constant(const Constant& constant, std::string& text) {
   const std::string_view elements = whole.text();
   const size_t width = width_of(type.dtype);
 
-  // Versions of MLIR disagree on booleans in hex, and have no literals for its own mxint8.
+  // Versions of MLIR disagree on booleans in hex, and it has no literals for mxint8.
   constexpr int64_t longest_list = 16;
+  const bool is_splat = !elements.empty() && elements.starts_with(elements.substr(width));
+  const bool is_long = !is_splat && type.size() > longest_list && type.dtype != DType::Bool;
   text += "dense<";
-  if (type.dtype == DType::MxInt8) {
+  if (is_long || type.dtype == DType::MxInt8) {
     write_hex(elements, text);
-  } else if (!elements.empty() && elements.starts_with(elements.substr(width))) {
+  } else if (is_splat) {
     write_list(elements.substr(0, width), {}, constant.type, text);
-  } else if (type.size() > longest_list && type.dtype != DType::Bool) {
-    write_hex(elements, text);
   } else if (!elements.empty()) {
     write_list(elements, type.shape, constant.type, text);
   }

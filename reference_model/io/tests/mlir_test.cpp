@@ -174,6 +174,7 @@ TEST_CASE("faulty text is refused with its line, column and cause") {
   check_refusal(with("tosa.reverse %a" + unary), "lacks its attribute axis");
   check_refusal(with("tosa.reverse %a axis(0) axes(1)" + unary), "has no attribute axes");
   check_refusal(with("tosa.reverse %a axis(4294967296)" + unary), "32 bits");
+  check_refusal(with("tosa.reverse %a axis(->)" + unary), "expected an integer");
   check_refusal(with("tosa.clamp %a min_val(0 : i8) max_val(255 : i32)" + unary), "input's type");
   check_refusal(with("\"tfl.abs\"(%a)" + unary), "tosa-converter-for-tflite");
   check_refusal(with("stablehlo.abs %a" + unary), "--stablehlo-legalize-to-tosa");
