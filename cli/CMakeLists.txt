@@ -3,22 +3,26 @@ target_compile_definitions(assay_cli PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 
 add_executable(assay
   assay.cpp json.cpp options.cpp commands/check.cpp commands/convert.cpp commands/inspect.cpp
-  commands/model.cpp commands/ops.cpp commands/recorder.cpp commands/run.cpp commands/samples.cpp)
+  commands/model.cpp commands/ops.cpp commands/recorder.cpp commands/run.cpp commands/samples.cpp
+  verification/commands.cpp verification/golden.cpp verification/suite.cpp verification/verify.cpp)
 target_link_libraries(assay PRIVATE assay_cli CLI11::CLI11 nlohmann_json::nlohmann_json)
 assay_precompile(assay <CLI/CLI.hpp> <nlohmann/json.hpp>)
-add_subdirectory(verification)
 
 add_executable(tosa_reference_model tosa_reference_model.cpp)
 target_link_libraries(tosa_reference_model PRIVATE assay_cli CLI11::CLI11)
+
+add_executable(tosa_verify verification/tosa_verify.cpp)
+target_link_libraries(tosa_verify PRIVATE assay_cli CLI11::CLI11)
 
 add_executable(infer_shapes infer_shapes.cpp)
 target_link_libraries(infer_shapes PRIVATE assay_cli)
 
 # The programs only parse, call and print. Optimising that hard would double their build time.
-target_compile_options(assay PRIVATE -Os)
-target_compile_options(tosa_reference_model PRIVATE -Os)
+foreach(program assay infer_shapes tosa_reference_model tosa_verify)
+  target_compile_options(${program} PRIVATE -Os)
+endforeach()
 
-install(TARGETS assay infer_shapes tosa_reference_model)
+install(TARGETS assay infer_shapes tosa_reference_model tosa_verify)
 
 if(ASSAY_TESTS)
   add_test(NAME cli COMMAND Python3::Interpreter -B -m unittest discover -s cli/tests

@@ -11,39 +11,11 @@
 namespace assay::cli {
 namespace {
 
-Error unknown_name(const std::string& name, std::span<const std::string> names,
-                   std::string_view kind, const std::string& file) {
-  constexpr size_t most_listed = 12;
-  const std::string known =
-      fmt::format("\"{}\"{}", fmt::join(names.first(std::min(names.size(), most_listed)), "\", \""),
-                  names.size() > most_listed ? " and more" : "");
-  return unusable(file, "the graph has no {} \"{}\"; it has {}", kind, name,
-                  names.empty() ? "none" : known);
-}
-
-std::vector<std::string> with_aliases(std::vector<std::string> names, const Aliases& aliases) {
-  for (const auto& alias : aliases) names.push_back(alias.first);
-  return names;
-}
-
 std::string role_of(const TensorDeclaration& input) {
   return fmt::format("input \"{}\"", input.name);
 }
 
 }  // namespace
-
-size_t position_of(const std::string& name, const std::vector<std::string>& names,
-                   std::string_view kind, const std::string& file) {
-  const auto match = std::ranges::find(names, name);
-  if (match == names.end()) throw unknown_name(name, names, kind, file);
-  return match - names.begin();
-}
-
-size_t input_position(const Graph& graph, const std::string& name) {
-  if (const auto position = graph.find_input(name)) return *position;
-  throw unknown_name(name, with_aliases(graph.entry().inputs, graph.input_aliases), "input",
-                     graph.file);
-}
 
 Tensor read_input(const Session& session, size_t input, const Path& file) {
   const TensorDeclaration& declared = *session.inputs()[input];
@@ -62,17 +34,6 @@ Tensor to_input(const Session& session, size_t input, const Array& array) {
   return to_tensor(array, declared.type, role_of(declared), declared.is_unsigned);
 }
 
-std::vector<Tensor> read_inputs(const Session& session, const std::vector<NamedFile>& files) {
-  const Graph& graph = session.graph();
-  std::vector<Tensor> inputs(session.inputs().size());
-  for (const auto& [name, file] : files) {
-    const size_t i = input_position(graph, name);
-    if (inputs[i].has_data()) throw unusable(file, "input \"{}\" is given twice", name);
-    inputs[i] = read_input(session, i, file);
-  }
-  return inputs;
-}
-
 void require_all_inputs(const Session& session, const std::vector<Tensor>& inputs,
                         std::string_view advice) {
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -87,13 +48,7 @@ std::vector<size_t> find_outputs(const Session& session, const std::vector<Named
   std::vector<size_t> positions;
   positions.reserve(files.size());
   for (const NamedFile& file : files) {
-    const Graph& graph = session.graph();
-    const std::optional<size_t> position = graph.find_output(file.name);
-    if (!position) {
-      throw unknown_name(file.name, with_aliases(session.output_names(), graph.output_aliases),
-                         "output", graph.file);
-    }
-    positions.push_back(*position);
+    positions.push_back(session.graph().output_position(file.name));
   }
   return positions;
 }

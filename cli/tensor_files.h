@@ -11,18 +11,8 @@
 
 namespace assay::cli {
 
-// The position of `name` in `names`. If it has none, the error lists those that the graph has.
-size_t position_of(const std::string& name, const std::vector<std::string>& names,
-                   std::string_view kind, const std::string& file);
-
-// The same for the graph's inputs, which also answer to their aliases.
-size_t input_position(const Graph& graph, const std::string& name);
-
 Tensor read_input(const Session& session, size_t input, const Path& file);
 Tensor to_input(const Session& session, size_t input, const Array& array);
-
-// One tensor for each input of the graph. One that no file gives has no elements.
-std::vector<Tensor> read_inputs(const Session& session, const std::vector<NamedFile>& files);
 
 // Throws if an input has no elements. `advice` says how to give it.
 void require_all_inputs(const Session& session, const std::vector<Tensor>& inputs,

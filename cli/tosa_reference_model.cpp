@@ -7,6 +7,8 @@
 #include "cli/tensor_files.h"
 #include "io/formats.h"
 #include "io/npy.h"
+#include "verif/accuracy/precise.h"
+#include "verif/descriptor/test_case.h"
 
 namespace assay::cli {
 namespace {
@@ -68,7 +70,8 @@ void add_flags(CLI::App& app, Flags& flags) {
   app.add_option("-o,--logfile", flags.logfile, "Takes what --dump_intermediates prints");
   app.add_option("--initialize_variable_tensor_from_numpy", flags.read_variables,
                  "1 starts the variables from their files");
-  app.add_option("-p,--precise_mode", flags.precise_mode, "Not supported");
+  app.add_option("-p,--precise_mode", flags.precise_mode,
+                 "1 computes floats in fp64, and writes bounds if the test asks");
   app.add_option("--custom_op_lib_path", flags.custom_op_lib_path, "Not supported");
 
   app.option_defaults()->group("Accepted, with no effect");
@@ -94,28 +97,31 @@ Descriptor merged_descriptor(Flags& flags) {
 }
 
 Status run(Flags& flags) {
-  if (flags.precise_mode || !flags.custom_op_lib_path.empty()) {
-    throw file_error(Status::Unsupported, "",
-                     "Assay supports neither --precise_mode nor --custom_op_lib_path");
+  if (!flags.custom_op_lib_path.empty()) {
+    throw file_error(Status::Unsupported, "", "Assay does not support --custom_op_lib_path");
   }
   Descriptor descriptor = merged_descriptor(flags);
   const Path output_directory = flags.output_dir.value_or(descriptor.directory);
   descriptor.directory = flags.flatbuffer_dir.value_or(descriptor.directory);
+  const TestCase test(descriptor);
 
   TextDump dump;
-  Session session(read_graph(descriptor.graph_path()),
-                  {.level = flags.level == "NONE" ? level_none : level_8k},
-                  flags.dump_intermediates ? &dump : nullptr);
+  Observer* const observer = flags.dump_intermediates ? &dump : nullptr;
+  const Options options{.level = flags.level == "NONE" ? level_none : level_8k, .arm_bounds = true};
+  std::optional<Session> native;
+  std::optional<PreciseSession> precise;
+  Session& session =
+      flags.precise_mode
+          ? precise.emplace(read_graph(descriptor.graph_path()), options, observer).session()
+          : native.emplace(read_graph(descriptor.graph_path()), options, observer);
   if (flags.validate_only) {
     session.prepare({});
     return Status::Valid;
   }
 
-  const auto sources = descriptor.resolve(descriptor.inputs, descriptor.directory);
   const auto targets = descriptor.resolve(descriptor.outputs, output_directory);
   const auto state = descriptor.resolve(descriptor.variables, descriptor.directory);
-  const std::vector<Tensor> inputs = read_inputs(session, sources);
-  require_all_inputs(session, inputs, "list it in ifm_name and ifm_file");
+  const std::vector<Tensor> inputs = test.inputs(session.graph());
   session.prepare_for(inputs);
   const std::vector<size_t> positions = find_outputs(session, targets);
   const std::vector<size_t> variables = find_variables(session, state);
@@ -124,21 +130,29 @@ Status run(Flags& flags) {
   }
   if (!flags.eval) return Status::Valid;
 
-  const std::vector<Tensor> outputs = session.run(inputs);
+  std::vector<Expectation> results;
+  if (precise) {
+    results = precise->run(inputs, test.wants_bounds());
+  } else {
+    for (const Tensor& output : session.run(inputs)) results.push_back({.reference = output});
+  }
 
   OutputFiles files;
-  protect_sources(files, descriptor, sources);
+  protect_sources(files, descriptor, descriptor.resolve(descriptor.inputs, descriptor.directory));
   if (flags.logfile.empty()) {
     fmt::print(stderr, "{}", dump.text);
   } else {
     files.write(flags.logfile, {dump.text});
   }
-  if (flags.output_tensors) {
-    for (size_t i = 0; i < targets.size(); ++i) {
-      write_npy(files, targets[i].file, outputs[positions[i]]);
+  for (size_t i = 0; flags.output_tensors && i < targets.size(); ++i) {
+    const Expectation& result = results[positions[i]];
+    const Path& file = targets[i].file;
+    write_npy(files, file, result.reference);
+    if (test.wants_bounds() && result.bounds.has_data()) {
+      write_npy(files, file.parent_path() / bounds_file(file.filename()), result.bounds);
     }
-    write_variables(session, state, files);
   }
+  if (flags.output_tensors) write_variables(session, state, files);
   files.commit();
   return Status::Valid;
 }

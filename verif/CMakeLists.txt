@@ -1,6 +1,19 @@
 assay_layer(verif
-  SOURCES data/random.cpp descriptor/descriptor.cpp
-  USES assay_io
-  HIDES nlohmann_json::nlohmann_json)
+  SOURCES accuracy/judge.cpp accuracy/oracle.cpp accuracy/precise.cpp
+          catalogue/catalogue.cpp catalogue/graph_faults.cpp catalogue/operator_faults.cpp
+          data/dot_product_sets.cpp data/source.cpp data/special_values.cpp
+          descriptor/descriptor.cpp descriptor/json_fields.cpp descriptor/test_case.cpp
+          descriptor/write_test.cpp
+          generate/cases.cpp generate/elementwise_cases.cpp generate/generate.cpp
+          generate/graph_cases.cpp generate/movement_cases.cpp generate/mutations.cpp
+          generate/stateful_cases.cpp generate/sum_cases.cpp generate/window_cases.cpp
+          suite/examiner.cpp suite/implementation.cpp suite/process.cpp suite/reports.cpp
+          suite/suite.cpp
+  USES assay_builder assay_io assay_runtime nlohmann_json::nlohmann_json
+  PRECOMPILE <nlohmann/json.hpp>)
 
-assay_tests(verif SOURCES tests/descriptor_test.cpp USES assay_verif)
+# Little of this layer loops over elements, and -O2 would take half as long again to build it.
+target_compile_options(assay_verif PRIVATE -O1)
+
+assay_tests(verif SOURCES tests/accuracy_test.cpp tests/data_test.cpp tests/descriptor_test.cpp tests/suite_test.cpp
+  USES assay_verif)

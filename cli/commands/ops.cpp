@@ -134,14 +134,7 @@ void print_markdown() {
 Status ops(const OpsArguments& arguments) {
   const std::string& name = arguments.name;
   std::span<const Declaration> chosen = all_operators();
-  if (!name.empty()) {
-    std::string upper = name;
-    std::ranges::transform(upper, upper.begin(), [](unsigned char c) { return std::toupper(c); });
-    const Declaration* op = find_operator(upper);
-    if (op == nullptr)
-      throw unusable("", "there is no operator \"{}\"; `assay ops` lists them", name);
-    chosen = {op, 1};
-  }
+  if (!name.empty()) chosen = {&operator_named(name), 1};
 
   if (arguments.json) {
     Json report = json_report(Status::Valid);

@@ -8,8 +8,6 @@
 #include "cli/progress.h"
 #include "cli/tensor_files.h"
 #include "io/npy.h"
-#include "numeric/formats.h"
-#include "verif/data/random.h"
 
 namespace assay::cli {
 namespace {
@@ -23,35 +21,6 @@ class Stopwatch {
  private:
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
-
-void fill_randomly(const Session& session, std::vector<Tensor>& inputs, uint64_t seed,
-                   int64_t max_memory) {
-  std::mt19937_64 engine(seed);
-  for (size_t i = 0; i < inputs.size(); ++i) {
-    const TensorDeclaration& input = *session.inputs()[i];
-    if (inputs[i].has_data()) continue;
-    if (!input.type.holds_elements() || !has_format(input.type.dtype)) {
-      throw unusable(session.graph().file, "input \"{}\" is {}; give its shape with --shape",
-                     input.name, to_string(input.type));
-    }
-    if ((max_memory -= input.type.bytes()) < 0) {
-      throw Error(Context::memory_limit,
-                  fmt::format("input \"{}\" is {}", input.name, to_string(input.type)));
-    }
-    inputs[i] = random_tensor(input.type, engine);
-  }
-}
-
-std::vector<NamedFile> files_named_after(const std::vector<std::string>& names,
-                                         const Path& directory) {
-  FileNamer namer;
-  std::vector<NamedFile> files;
-  files.reserve(names.size());
-  for (const std::string& name : names) {
-    files.push_back({name, directory / (namer.stem_for(name) + ".npy")});
-  }
-  return files;
-}
 
 struct Evaluation {
   std::vector<Tensor> outputs;
@@ -102,9 +71,8 @@ class Runner {
         descriptor_(describe_model(arguments.model)),
         session_(load_graph(descriptor_, arguments), arguments.options, recorder_.get()),
         samples_(find_samples(session_, descriptor_, arguments)),
-        shared_(session_.inputs().size()),
+
         outputs_(session_.graph().entry().find(session_.output_names())) {
-    read_feeds(session_, samples_.shared, shared_);
     protect_sources(files_, descriptor_, samples_.files);
     if (recorder_->dump) protect_sources(recorder_->dump->files(), descriptor_, samples_.files);
   }
@@ -120,17 +88,6 @@ class Runner {
     auto recorder = std::make_unique<Recorder>();
     if (!arguments.dump_directory.empty()) recorder->dump.emplace(arguments.dump_directory);
     return recorder;
-  }
-
-  std::vector<Tensor> prepare(const std::vector<Feed>& feeds, std::string_view advice) {
-    std::vector<Tensor> inputs = shared_;
-    read_feeds(session_, feeds, inputs);
-    if (arguments_.seed) {
-      fill_randomly(session_, inputs, *arguments_.seed, arguments_.options.max_memory);
-    }
-    require_all_inputs(session_, inputs, advice);
-    session_.prepare_for(inputs);
-    return inputs;
   }
 
   std::vector<NamedFile> targets_in(const Path& directory) const {
@@ -159,7 +116,7 @@ class Runner {
   }
 
   Report run_once() {
-    const std::vector<Tensor> inputs = prepare({}, "use -i FILE or --random-inputs SEED");
+    const std::vector<Tensor> inputs = inputs_of(session_, samples_, {}, arguments_);
     const std::vector<NamedFile> targets = targets_in(arguments_.output_directory);
     find_outputs(session_, targets);  // A wrong name should not wait for the evaluation.
 
@@ -189,21 +146,17 @@ class Runner {
     const Path directory = arguments_.output_directory;
     Progress progress(samples_.each.size(), "samples");
     FileNamer namer;
-    for (const auto& [name, feeds] : samples_.each) {
-      try {
+    for (const Sample& sample : samples_.each) {
+      naming_sample(sample, [&] {
         session_.variables().restore(initial);
         const Evaluation result = evaluate(
-            session_, prepare(feeds, "every sample needs an array for it"), *recorder_, arguments_);
+            session_, inputs_of(session_, samples_, sample, arguments_), *recorder_, arguments_);
         report.result.seconds += result.seconds;
         std::string unused;
-        const auto targets = targets_in(directory / namer.stem_for(name));
+        const auto targets = targets_in(directory / namer.stem_for(sample.name));
         report.json["samples"].push_back(
-            {{"name", name}, {"outputs", write_outputs(targets, result.outputs, unused)}});
-      } catch (const Error& error) {
-        Diagnostic failure = error.diagnostic();
-        failure.message += fmt::format(" (sample \"{}\")", name);
-        throw Error(failure);
-      }
+            {{"name", sample.name}, {"outputs", write_outputs(targets, result.outputs, unused)}});
+      });
       progress.advance();
     }
     report.summary = fmt::format("{} sample{}  -> {}\n", samples_.each.size(),
@@ -218,7 +171,7 @@ class Runner {
   Descriptor descriptor_;
   Session session_;
   Samples samples_;
-  std::vector<Tensor> shared_;  // the inputs that every sample has
+
   std::vector<const TensorDeclaration*> outputs_;
   OutputFiles files_;
 };

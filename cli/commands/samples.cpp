@@ -6,6 +6,9 @@
 #include "cli/tensor_files.h"
 #include "io/formats.h"
 #include "io/npz.h"
+#include "numeric/formats.h"
+#include "verif/data/source.h"
+#include "verif/descriptor/test_case.h"
 
 namespace assay::cli {
 namespace {
@@ -43,6 +46,35 @@ std::vector<Path> entries_in(const Path& folder) {
   return entries;
 }
 
+void read_feeds(const Session& session, const std::vector<Feed>& feeds,
+                std::vector<Tensor>& inputs) {
+  for (const Feed& feed : feeds) {
+    if (inputs[feed.input].has_data()) {
+      throw unusable(session.graph().file, "input \"{}\" is given twice",
+                     session.inputs()[feed.input]->name);
+    }
+    inputs[feed.input] = feed.read();
+  }
+}
+
+void fill_randomly(const Session& session, std::vector<Tensor>& inputs, uint64_t seed,
+                   int64_t max_memory) {
+  DataSource source(seed);
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    const TensorDeclaration& input = *session.inputs()[i];
+    if (inputs[i].has_data()) continue;
+    if (!input.type.holds_elements() || !has_format(input.type.dtype)) {
+      throw unusable(session.graph().file, "input \"{}\" is {}; give its shape with --shape",
+                     input.name, to_string(input.type));
+    }
+    if ((max_memory -= input.type.bytes()) < 0) {
+      throw Error(Context::memory_limit,
+                  fmt::format("input \"{}\" is {}", input.name, to_string(input.type)));
+    }
+    inputs[i] = source.everyday(input.type);
+  }
+}
+
 class SampleFinder {
  public:
   SampleFinder(const Session& session, size_t argument_count)
@@ -51,7 +83,7 @@ class SampleFinder {
         argument_count_(argument_count),
         is_given_(session.inputs().size()) {}
 
-  void add_named(const NamedFile& given) { add(given.file, input_position(graph_, given.name)); }
+  void add_named(const NamedFile& given) { add(given.file, graph_.input_position(given.name)); }
 
   // An archive or a folder may name its inputs itself. Otherwise it goes to the first that is free.
   void add(const Path& path, std::optional<size_t> named = {}) {
@@ -64,13 +96,26 @@ class SampleFinder {
     } else if (extension_of(path) == ".npz") {
       add_archive(path);
     } else {
-      found_.shared.push_back(from_file(path, target(path)));
+      shared_.push_back(from_file(path, target(path)));
     }
   }
 
-  bool is_given(const std::string& name) const { return is_given_[input_position(graph_, name)]; }
+  bool is_given(const std::string& name) const { return is_given_[graph_.input_position(name)]; }
 
-  Samples found() && { return std::move(found_); }
+  void add_described(const TestCase& test, const NamedFile& file) {
+    const size_t input = graph_.input_position(file.name);
+    const std::optional<Tensor> generated =
+        test.generated_input(file, session_.inputs()[input]->type);
+    if (!generated) return add_named(file);
+    is_given_[input] = true;
+    shared_.push_back({input, [generated] { return *generated; }});
+  }
+
+  Samples found() && {
+    found_.shared.resize(is_given_.size());
+    read_feeds(session_, shared_, found_.shared);
+    return std::move(found_);
+  }
 
  private:
   size_t target(const Path& path) const {
@@ -122,7 +167,7 @@ class SampleFinder {
     for (size_t i = 0; i < entries.size(); ++i) {
       const Path& entry = entries[i];
       if (inputs && !named_ && !is_folder(entry)) {
-        found_.shared.push_back(from_file(entry, (*inputs)[i]));
+        shared_.push_back(from_file(entry, (*inputs)[i]));
       } else if (is_folder(entry)) {
         const std::vector<Path> files = entries_in(entry);
         for (const auto& [file, input] : match(stems_of(files), entry)) {
@@ -186,7 +231,7 @@ class SampleFinder {
     const bool is_scalar_as_list = type.shape.empty() && array.shape == Shape{1};
     if (type.unranked || array.shape.size() != type.shape.size() + 1 || array.elements.empty() ||
         is_scalar_as_list) {
-      found_.shared.push_back(from_array([array] { return array; }, input));
+      shared_.push_back(from_array([array] { return array; }, input));
       return;
     }
     const size_t size = array.elements.size() / array.shape.front();
@@ -203,6 +248,7 @@ class SampleFinder {
   const Graph& graph_;
   size_t argument_count_;
   Samples found_;
+  std::vector<Feed> shared_;
   std::vector<bool> is_given_;
   std::map<std::string, size_t> positions_;  // of the samples, by name
 
@@ -229,18 +275,30 @@ Samples find_samples(const Session& session, const Descriptor& descriptor,
 
   std::vector<NamedFile> described = descriptor.resolve(descriptor.inputs, descriptor.directory);
   std::erase_if(described, [&](const NamedFile& file) { return finder.is_given(file.name); });
-  for (const NamedFile& file : described) finder.add_named(file);
+  const TestCase test(descriptor);
+  for (const NamedFile& file : described) finder.add_described(test, file);
   return std::move(finder).found();
 }
 
-void read_feeds(const Session& session, const std::vector<Feed>& feeds,
-                std::vector<Tensor>& inputs) {
-  for (const Feed& feed : feeds) {
-    if (inputs[feed.input].has_data()) {
-      throw unusable(session.graph().file, "input \"{}\" is given twice",
-                     session.inputs()[feed.input]->name);
-    }
-    inputs[feed.input] = feed.read();
+std::vector<Tensor> inputs_of(Session& session, const Samples& samples, const Sample& sample,
+                              const RunArguments& arguments) {
+  std::vector<Tensor> inputs = samples.shared;
+  read_feeds(session, sample.feeds, inputs);
+  if (arguments.seed) fill_randomly(session, inputs, *arguments.seed, arguments.options.max_memory);
+  require_all_inputs(session, inputs,
+                     samples.each.empty() ? "use -i FILE or --random-inputs SEED"
+                                          : "every sample needs an array for it");
+  session.prepare_for(inputs);
+  return inputs;
+}
+
+void naming_sample(const Sample& sample, FunctionRef<void()> work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    Diagnostic failure = error.diagnostic();
+    failure.message += fmt::format(" (sample \"{}\")", sample.name);
+    throw Error(failure);
   }
 }
 

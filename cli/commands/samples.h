@@ -23,8 +23,8 @@ struct Sample {
 };
 
 struct Samples {
-  std::vector<Feed> shared;
-  std::vector<Sample> each;  // empty for a single evaluation
+  std::vector<Tensor> shared;  // by input; without elements unless every sample has it
+  std::vector<Sample> each;    // empty for a single evaluation
   std::vector<NamedFile> files;
 };
 
@@ -32,9 +32,11 @@ struct Samples {
 Samples find_samples(const Session& session, const Descriptor& descriptor,
                      const RunArguments& arguments);
 
-// `inputs` has a tensor for each input of the graph, and those that are fed must be without
-// elements.
-void read_feeds(const Session& session, const std::vector<Feed>& feeds,
-                std::vector<Tensor>& inputs);
+// All the graph's inputs, for a sample or, if there are none, for an empty one. Plans for them too.
+std::vector<Tensor> inputs_of(Session& session, const Samples& samples, const Sample& sample,
+                              const RunArguments& arguments);
+
+// Adds the sample's name to any failure of `work`.
+void naming_sample(const Sample& sample, FunctionRef<void()> work);
 
 }  // namespace assay::cli

@@ -52,7 +52,7 @@ Block resolved(const CheckedBlock& checked) {
 
 void fix_input_shape(Graph& graph, const std::string& name, const Shape& shape) {
   Block& entry = graph.blocks[&graph.entry() - graph.blocks.data()];
-  const auto input = std::ranges::find(entry.tensors, entry.inputs[input_position(graph, name)],
+  const auto input = std::ranges::find(entry.tensors, entry.inputs[graph.input_position(name)],
                                        &TensorDeclaration::name);
   if (input == entry.tensors.end()) return;  // Validation reports this.
   if (!input->type.admits(shape)) {

@@ -20,6 +20,8 @@ struct Options {
   int64_t max_memory = physical_memory();  // bytes of computed tensors
   int64_t max_iterations = 1'000'000;      // rounds of all loops together, in one evaluation
   bool precise = false;  // Every floating-point tensor is computed, and given, in fp64.
+  // Arm's bounds files follow the 1.1 draft for the bias of CONV3D and TRANSPOSE_CONV2D.
+  bool arm_bounds = false;
 };
 
 class Context {

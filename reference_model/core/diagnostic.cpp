@@ -1,5 +1,7 @@
 #include "core/diagnostic.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <array>
 
@@ -89,6 +91,16 @@ Error::Error(const Rule& rule, std::string detail)
 
 Error file_error(Status status, std::string file, std::string message) {
   return Error({.status = status, .message = std::move(message), .file = std::move(file)});
+}
+
+Error unknown_name(const std::string& name, std::span<const std::string> names,
+                   std::string_view kind, const std::string& file) {
+  constexpr size_t most_listed = 12;
+  const std::string known =
+      fmt::format("\"{}\"{}", fmt::join(names.first(std::min(names.size(), most_listed)), "\", \""),
+                  names.size() > most_listed ? " and more" : "");
+  return unusable(file, "the graph has no {} \"{}\"; it has {}", kind, name,
+                  names.empty() ? "none" : known);
 }
 
 std::string printable(std::string_view text) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <exception>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -84,6 +85,10 @@ Error unusable(std::string file, fmt::format_string<Args...> message, Args&&... 
   return file_error(Status::Unusable, std::move(file),
                     fmt::format(message, std::forward<Args>(args)...));
 }
+
+// `kind` is such as "input". The message lists the names that the graph has.
+Error unknown_name(const std::string& name, std::span<const std::string> names,
+                   std::string_view kind, const std::string& file);
 
 // Users' text with its control characters spelled out, so that it cannot drive a terminal.
 std::string printable(std::string_view text);

@@ -6,8 +6,15 @@
 #include <charconv>
 #include <unordered_map>
 
+#include "core/diagnostic.h"
+
 namespace assay {
 namespace {
+
+std::vector<std::string> with_aliases(std::vector<std::string> names, const Aliases& aliases) {
+  for (const auto& alias : aliases) names.push_back(alias.first);
+  return names;
+}
 
 std::optional<size_t> find_name(const std::string& name, const std::vector<std::string>& names,
                                 const Aliases& aliases) {
@@ -59,6 +66,16 @@ std::optional<size_t> Graph::find_input(const std::string& name) const {
 
 std::optional<size_t> Graph::find_output(const std::string& name) const {
   return find_name(name, entry().outputs, output_aliases);
+}
+
+size_t Graph::input_position(const std::string& name) const {
+  if (const auto position = find_input(name)) return *position;
+  throw unknown_name(name, with_aliases(entry().inputs, input_aliases), "input", file);
+}
+
+size_t Graph::output_position(const std::string& name) const {
+  if (const auto position = find_output(name)) return *position;
+  throw unknown_name(name, with_aliases(entry().outputs, output_aliases), "output", file);
 }
 
 }  // namespace assay

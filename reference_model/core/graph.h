@@ -105,6 +105,10 @@ struct Graph {
   // The position of an input or output of the entry block, by its name or else by an alias.
   std::optional<size_t> find_input(const std::string& name) const;
   std::optional<size_t> find_output(const std::string& name) const;
+
+  // The same, but these throw if there is none.
+  size_t input_position(const std::string& name) const;
+  size_t output_position(const std::string& name) const;
 };
 
 }  // namespace assay

@@ -39,7 +39,8 @@ struct DotProduct {
   }
 };
 
-// Dot products of infinities, NaNs and extremes: only the kind of result is checked.
+// For dot products of special values: the result must have the reference's sign, and be finite,
+// infinite or NaN as that is. Only descriptors ask for this; the specification has no such rule.
 struct SpecialValues {};
 
 struct Product {

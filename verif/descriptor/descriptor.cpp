@@ -64,6 +64,17 @@ std::vector<NamedFile> Descriptor::resolve(const FileList& list, const Path& bas
   return pairs;
 }
 
+std::vector<NamedFile> files_named_after(const std::vector<std::string>& names,
+                                         const Path& directory) {
+  FileNamer namer;
+  std::vector<NamedFile> files;
+  files.reserve(names.size());
+  for (const std::string& name : names) {
+    files.push_back({name, directory / (namer.stem_for(name) + ".npy")});
+  }
+  return files;
+}
+
 Descriptor read_descriptor(const Path& path) {
   json root = read_object(path);
   Descriptor descriptor{.path = path, .directory = path.parent_path()};
@@ -75,6 +86,7 @@ Descriptor read_descriptor(const Path& path) {
   }
   check_stays_inside(descriptor.outputs, path);
   check_stays_inside(descriptor.variables, path);
+  descriptor.contents = std::make_shared<json>(std::move(root));
   return descriptor;
 }
 

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <array>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
 
@@ -14,6 +16,10 @@ struct NamedFile {
   std::string name;
   Path file;
 };
+
+// `<name>.npy` for each name, made safe and distinct.
+std::vector<NamedFile> files_named_after(const std::vector<std::string>& names,
+                                         const Path& directory);
 
 // The parallel lists `<key>_name` and `<key>_file`.
 struct FileList {
@@ -29,6 +35,7 @@ struct Descriptor {
   FileList inputs{"ifm"};
   FileList outputs{"ofm"};
   FileList variables{"variable"};
+  std::shared_ptr<const nlohmann::json> contents;  // of the file; null if there is none
 
   Path graph_path() const { return directory / tosa_file; }
   std::array<FileList*, 3> lists() { return {&inputs, &outputs, &variables}; }

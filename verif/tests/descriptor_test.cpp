@@ -1,7 +1,6 @@
 #include "verif/descriptor/descriptor.h"
 
 #include "testing/support.h"
-#include "verif/data/random.h"
 
 namespace assay::testing {
 namespace {
@@ -35,17 +34,6 @@ TEST_CASE("a faulty descriptor is refused, with its name and the cause") {
     CHECK(failure.file == path);
     check_contains(failure.message, cause);
   }
-}
-
-TEST_CASE("random inputs depend only on the standard's engine") {
-  // The C++ standard gives 9981545732273789042 (0x8a8592f5817ed872) as the 10,000th draw.
-  const auto last_of = [](DType type) {
-    std::mt19937_64 engine;
-    return random_tensor({type, {10'000}}, engine).number(9'999);
-  };
-  CHECK(last_of(int8) == 0x8a - 128);
-  CHECK(last_of(int32) == 0x8a85 - 32768);
-  CHECK(last_of(fp32) == 0x8a8592 * 0x1p-23 - 1);
 }
 
 }  // namespace

@@ -183,9 +183,13 @@ struct Slice : Layout {
 
   static void check(Site& site, const Attributes&) {
     const Shape start = site.input(1).integers();
-    const Shape size = site.input(2).integers();
+    Shape size = site.input(2).integers();
     if (!check_length(site, std::ssize(start), "start")) return;
     for (int64_t i = 0; i < std::ssize(start); ++i) {
+      // Graphs with dynamic shapes write -1 for "to the end". The specification itself forbids it.
+      const bool is_open = site.output().type().unranked ||
+                           (i < site.output().rank() && site.output().dim(i) == dynamic);
+      if (is_open && size[i] == dynamic && start[i] >= 0) size[i] = site.input().dim(i) - start[i];
       site.error_if(size[i] <= 0, positive, "size[{}] is {}", i, size[i]);
       site.error_if(start[i] < 0 || saturating_add(start[i], size[i]) > site.input().dim(i), inside,
                     "axis {} has {} entries, and {} are taken from {}", i, site.input().dim(i),

@@ -149,10 +149,12 @@ struct Convolution : OperatorDefaults {
 
   static void bounds(const PreciseCall& call, const auto& attributes) {
     const DType in_t = call.row[0];
+    const bool as_in_draft =
+        call.context.options().arm_bounds && (attributes.transposed || call.input().rank() == 5);
     const Tensor weights = magnitudes(call.input(Weights), in_t);
     evaluate_with(call,
                   {magnitudes(call.input(), in_t, attributes.local_bound), weights,
-                   magnitudes(call.input(Bias), in_t)},
+                   magnitudes(call.input(Bias), as_in_draft ? call.row[2] : in_t)},
                   call.output());
     mark_padded_infinities(call, weights, attributes.channel_of_weight(call));
   }

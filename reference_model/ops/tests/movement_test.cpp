@@ -57,6 +57,10 @@ TEST_CASE("the layout operators' rules") {
   Example{"TILE", {x, shape({0x1p62, 0x1p62})}}.breaks("output.shape", out);
   Example{"SLICE", {x, shape({0}), shape({1})}}.breaks("layout.one_per_axis", out);
   Example{"SLICE", {x, shape({0, 0}), shape({2, 0})}}.breaks("slice.size", out);
+  Example{"SLICE", {x, shape({0, 0}), shape({2, -1})}}.breaks("slice.size", out);
+  check_same_bits(
+      Example{"SLICE", {x, shape({0, 1}), shape({1, -1})}}.run({{int8, {1, dynamic}}})[0],
+      tensor(int8, {1, 2}, {0, 0}));
   Example{"SLICE", {x, shape({0, 1}), shape({2, 3})}}.breaks("slice.inside", out);
   Example{"SLICE", {x, shape({-1, 0}), shape({2, 3})}}.breaks("slice.inside", out);
 }

@@ -1,1 +1,0 @@
-target_sources(assay PRIVATE commands.cpp)

@@ -1,0 +1,52 @@
+// Holds a result to an accuracy rule.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "core/tensor.h"
+#include "ops/accuracy.h"
+
+namespace assay {
+
+// What one output of a test must be.
+struct Expectation {
+  accuracy::Rule rule;
+  // The specification bounds single operators. A chain of inexact ones gets a tolerance instead.
+  bool is_tolerance = false;
+  Tensor reference;  // fp64 for floats, though an exact one may have the result's own type
+  Tensor bounds;     // if the rule has them
+};
+
+struct JudgedElement {
+  Shape index;
+  double result;
+  double reference;
+  double allowed;  // error
+  double ulp;      // at the reference; 1 for integers
+
+  double error() const;
+};
+
+struct Verdict {
+  std::string_view rule;  // the kind, such as "ULP"
+  bool is_tolerance = false;
+  int64_t elements = 0;
+  int64_t failing = 0;
+  std::optional<JudgedElement> worst;  // furthest beyond, or nearest to, its bound; none if exact
+  std::string statistics;              // which test of the errors as a whole failed, if any
+
+  bool is_compliant() const { return failing == 0 && statistics.empty(); }
+  std::string text() const;
+};
+
+// The result has the reference's shape.
+Verdict judge(const Tensor& result, const Expectation& expectation);
+
+// In words that follow "judged by".
+std::string basis_of_verdict(bool is_tolerance, std::string_view mode);
+
+// Such as "DOT_PRODUCT".
+std::string_view mode_of(const accuracy::Rule& rule);
+
+}  // namespace assay

@@ -1,0 +1,29 @@
+// The specification's test data for floating-point dot products (its Appendix A).
+#pragma once
+
+#include <string>
+
+#include "core/tensor.h"
+
+namespace assay {
+
+struct DotProductSet {
+  static constexpr int count = 6;
+
+  int number;
+  std::string op;
+  int64_t ks;  // terms in each sum
+  DType input;
+  DType output;
+  Shape kernel = {};  // of a convolution or a pool
+  int64_t axis = 0;   // of REDUCE_SUM
+
+  // The operand at `position`. Throws if the operator has no such data, or the shapes do not suit
+  // it.
+  Tensor operand(int position, const TensorType& type) const;
+};
+
+// The specification's set_data(set, index), for each index below `count`.
+std::vector<float> set_data(uint32_t set, int64_t count);
+
+}  // namespace assay

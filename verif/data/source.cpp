@@ -1,0 +1,88 @@
+#include "verif/data/source.h"
+
+#include <algorithm>
+#include <numeric>
+
+#include "numeric/formats.h"
+#include "numeric/precision.h"
+
+namespace assay {
+
+Interval Interval::of(DType dtype) {
+  if (info(dtype).is_float)
+    return {-Precision::of(dtype).normal_max, Precision::of(dtype).normal_max};
+  return visit_format(dtype, []<class T>(T) {
+    // Beyond this a double is not exact.
+    return Interval{std::max(static_cast<double>(T::lowest), -0x1p53),
+                    std::min(static_cast<double>(T::highest), 0x1p53)};
+  });
+}
+
+int64_t DataSource::integer(int64_t low, int64_t high) {
+  __extension__ using Wide = unsigned __int128;
+  const uint64_t count = static_cast<uint64_t>(high) - static_cast<uint64_t>(low) + 1;
+  return low + static_cast<int64_t>(Wide{engine_()} * count >> 64);
+}
+
+double DataSource::real(double low, double high) {
+  return low + (high - low) * (static_cast<double>(engine_()) * 0x1p-64);
+}
+
+// A third of the values are below 1, a third below 1,000, and a third have any exponent.
+double DataSource::any_magnitude(Interval interval) {
+  const int top = std::ilogb(std::max(-interval.low, interval.high));
+  const int64_t kind = integer(0, 2);
+  const double scale = kind == 2 ? std::ldexp(1.0, static_cast<int>(integer(-top, top)) + 1)
+                                 : (kind == 0 ? 1 : 1000);
+  const double low = std::max(interval.low, -scale);
+  const double high = std::min(interval.high, scale);
+  return low < high ? real(low, high) : real(interval.low, interval.high);
+}
+
+Tensor DataSource::tensor(const TensorType& type, Interval interval) {
+  Tensor result = Tensor::uninitialised(type);
+  const bool is_wide = interval.high - interval.low > 3000;
+  visit_format(type.dtype, [&]<class T>(T) {
+    for (Storage<T>& element : std::span(result.data<Storage<T>>(), type.size())) {
+      if constexpr (T::is_float) {
+        const double value = is_wide ? any_magnitude(interval) : real(interval.low, interval.high);
+        element = T::store(static_cast<float>(value));
+      } else {
+        element = static_cast<Storage<T>>(
+            integer(static_cast<int64_t>(interval.low), static_cast<int64_t>(interval.high)));
+      }
+    }
+  });
+  return result;
+}
+
+Tensor DataSource::everyday(const TensorType& type) {
+  const Interval range = Interval::of(info(type.dtype).size > 2 ? DType::Int16 : type.dtype);
+  return tensor(type, info(type.dtype).is_float ? Interval{-1, 1} : range);
+}
+
+Tensor DataSource::distinct_indices(const TensorType& type, int64_t high) {
+  Tensor result = Tensor::uninitialised(type);
+  const int64_t length = type.shape.empty() ? 1 : type.shape.back();
+  std::vector<int64_t> pool(std::max(high + 1, length));
+  std::iota(pool.begin(), pool.end(), 0);
+  for (int64_t i = 0, size = type.size(); i < size; ++i) {
+    std::swap(pool[i % length], pool[integer(i % length, std::ssize(pool) - 1)]);
+    result.set_integer(i, pool[i % length]);
+  }
+  return result;
+}
+
+Tensor full_range(const TensorType& type, int64_t start) {
+  Tensor result = Tensor::uninitialised(type);
+  const Interval narrow = Interval::of(type.dtype);
+  const bool fills_its_storage = type.dtype != DType::Bool && type.dtype != DType::Int4;
+  const auto count = static_cast<int64_t>(fills_its_storage ? 0 : narrow.high - narrow.low + 1);
+  for (int64_t i = 0, size = type.size(); i < size; ++i) {
+    result.set_integer(
+        i, fills_its_storage ? start + i : static_cast<int64_t>(narrow.low) + (start + i) % count);
+  }
+  return result;
+}
+
+}  // namespace assay

@@ -1,0 +1,181 @@
+#include "verif/descriptor/json_fields.h"
+
+#include <cfloat>
+#include <nlohmann/json.hpp>
+
+#include "builder/block_builder.h"
+#include "core/context.h"
+#include "kernels/arithmetic.h"
+#include "verif/accuracy/judge.h"
+#include "verif/data/dot_product_sets.h"
+#include "verif/data/special_values.h"
+
+namespace assay {
+namespace {
+
+using nlohmann::json;
+
+// Each rule's fields are named once, for both directions. `field(name, value, required)`.
+struct RuleFields {
+  static const char* of(auto& /*rule*/, const auto& /*field*/) { return nullptr; }
+
+  static const char* of(accuracy::Ulp& rule, const auto& field) {
+    field("ulp", rule.ulp, true);
+    field("ulp_lower", rule.lower, false);
+    return "ulp_info";
+  }
+  static const char* of(accuracy::AbsoluteError& rule, const auto& field) {
+    field("base_bound", rule.base, false);
+    field("lower_bound", rule.lower_bound, false);
+    field("normal_divisor", rule.normal_divisor, false);
+    field("bound_as_magnitude", rule.bound_as_magnitude, false);
+    field("max_compare", rule.minimum, false);
+    return "abs_error_info";
+  }
+  static const char* of(accuracy::DotProduct& rule, const auto& field) {
+    field("s", rule.test_set, true);
+    field("ksb", rule.ksb, true);
+    if (rule.abs_bound == 0) rule = accuracy::DotProduct::of(rule.ksb, rule.test_set);
+    field("abs_bound", rule.abs_bound, false);
+    field("variance_error_bound", rule.variance_bound, false);
+    return "dot_product_info";
+  }
+  static const char* of(accuracy::Product& rule, const auto& field) {
+    field("n", rule.factors, true);
+    return "reduce_product_info";
+  }
+  static const char* of(accuracy::RelativeToLargest& rule, const auto& field) {
+    field("max", rule.largest, true);
+    field("scale", rule.scale, true);
+    field("ulp_bound", rule.ulp, true);
+    return "max_relative_info";
+  }
+  static const char* of(accuracy::Range& rule, const auto& field) {
+    field("unsigned_data", rule.is_unsigned, false);
+    return "rescale_inexact_info";
+  }
+};
+
+template <size_t... Kind>
+accuracy::Rule rule_of_mode(const std::string& mode, std::index_sequence<Kind...> /*kinds*/) {
+  for (const accuracy::Rule& rule : {accuracy::Rule(std::in_place_index<Kind>)...}) {
+    if (mode_of(rule) == mode) return rule;
+  }
+  throw unusable("", "there is no compliance mode {}", mode);
+}
+
+DType dtype_at(const json& object, const char* key) {
+  const std::string name = object.at(key);
+  if (const auto dtype = dtype_named(name); dtype && has_format(*dtype)) return *dtype;
+  throw unusable("", "Assay cannot generate data of type {}", name);
+}
+
+Tensor pseudo_random(const json& recipe, const TensorType& type) {
+  const json& fields = recipe.at("pseudo_random_info");
+  DataSource source(fields.at("rng_seed").get<uint64_t>());
+  Interval range = Interval::of(type.dtype);
+  if (fields.contains("range")) {
+    const auto end = [&](size_t i) {
+      return std::strtod(fields["range"].at(i).get<std::string>().c_str(), nullptr);
+    };
+    const double most = recipe.value("unsigned_data", false) ? range.high - range.low : range.high;
+    range = {apply_clip(end(0), range.low, most, NanMode::Ignore),
+             apply_clip(end(1), range.low, most, NanMode::Ignore)};
+    if (range.low > range.high) std::swap(range.low, range.high);
+  }
+  if (recipe.at("op") == "SCATTER" && recipe.at("input_pos") == 1) {
+    return source.distinct_indices(type, static_cast<int64_t>(std::min(range.high, 0x1p26)));
+  }
+  Tensor tensor = source.tensor(type, range);
+  for (int64_t i = 0, size = fields.value("round", false) ? type.size() : 0; i < size; ++i) {
+    tensor.set_number(i, std::round(tensor.number(i)));
+  }
+  return tensor;
+}
+
+Tensor dot_product_data(const json& recipes, const json& recipe, const TensorType& type) {
+  const json& fields = recipe.at("dot_product_info");
+  DotProductSet set{.number = fields.at("s"),
+                    .op = recipe.at("op"),
+                    .ks = fields.at("ks"),
+                    .input = type.dtype,
+                    .output = dtype_at(fields, "out_type"),
+                    .kernel = fields.value("kernel", Shape{}),
+                    .axis = fields.value("axis", 0)};
+  // A bias is scaled to the products, so it depends on the type of their factors.
+  for (const json& other : recipes) {
+    if (other.at("input_pos") == 0) set.input = dtype_at(other, "data_type");
+  }
+  return set.operand(recipe.at("input_pos"), type);
+}
+
+}  // namespace
+
+accuracy::Rule rule_from_json(const json& entry) {
+  accuracy::Rule rule = rule_of_mode(
+      entry.at("mode"), std::make_index_sequence<std::variant_size_v<accuracy::Rule>>());
+  std::visit(
+      [&](auto& kind) {
+        auto unread = kind;
+        const char* key = RuleFields::of(unread, [](auto&&...) {});
+        const json fields = key != nullptr ? entry.value(key, json::object()) : json();
+        RuleFields::of(kind, [&](const char* name, auto& value, bool required) {
+          if (required || fields.contains(name)) fields.at(name).get_to(value);
+        });
+      },
+      rule);
+  return rule;
+}
+
+json rule_to_json(const accuracy::Rule& rule) {
+  json entry{{"mode", mode_of(rule)}};
+  std::visit(
+      [&](auto kind) {
+        json fields;
+        const char* key =
+            RuleFields::of(kind, [&]<class T>(const char* name, T value, bool /*required*/) {
+              // JSON has no infinity, and other readers want whole numbers without a point.
+              if constexpr (std::is_floating_point_v<T>) {
+                fields[name] = value == std::floor(value) && value < 0x1p53
+                                   ? json(static_cast<int64_t>(value))
+                                   : json(std::min(value, DBL_MAX));
+              } else {
+                fields[name] = value;
+              }
+            });
+        if (key != nullptr) entry[key] = fields;
+      },
+      rule);
+  return entry;
+}
+
+Tensor generate_tensor(const json& recipes, const std::string& name, const TensorType& type) {
+  const json& recipe = recipes.at(name);
+  const TensorType stated{dtype_at(recipe, "data_type"), recipe.at("shape").get<Shape>()};
+  if (!type.admits(stated) || !stated.holds_elements()) {
+    throw unusable("", "input \"{}\" must be {}, but its recipe makes {}", name, to_string(type),
+                   to_string(stated));
+  }
+  if (stated.bytes() > physical_memory() / 2) throw Error(Context::memory_limit, to_string(stated));
+
+  const std::string generator = recipe.at("generator");
+  if (generator == "PSEUDO_RANDOM") return pseudo_random(recipe, stated);
+  if (generator == "DOT_PRODUCT") return dot_product_data(recipes, recipe, stated);
+  if (generator == "FULL_RANGE") {
+    return full_range(stated,
+                      recipe.value("full_range_info", json::object()).value("start_val", 0U));
+  }
+  if (generator == "FIXED_DATA") {
+    const std::vector<double> values = recipe.at("fixed_data_info").at("data");
+    if (values.empty()) throw unusable("", "the fixed data of \"{}\" is empty", name);
+    return tensor_of(stated, values);
+  }
+  if (generator != "SPECIAL") throw unusable("", "there is no data generator {}", generator);
+  const json fields = recipe.value("special_info", json::object());
+  DataSource source(fields.value("rng_seed", uint64_t{0}));
+  return SpecialData{recipe.at("op"), fields.value("special_test_set", "DEFAULT"),
+                     fields.value("start_idx", 0), recipe.value("unsigned_data", false), true}
+      .operand(std::max(recipe.at("input_pos").get<int>(), 0), stated, source);
+}
+
+}  // namespace assay
