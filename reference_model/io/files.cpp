@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "core/diagnostic.h"
+#include "core/text.h"
 
 namespace assay {
 namespace {
@@ -117,9 +118,8 @@ std::string FileNamer::stem_for(std::string_view name) {
   }
   if (stem.empty() || stem.front() == '.' || stem.front() == '-') stem.insert(stem.begin(), '_');
 
-  const auto claim = [&](std::string candidate) {
-    for (char& c : candidate) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-    return taken_.insert(std::move(candidate)).second;
+  const auto claim = [&](const std::string& candidate) {
+    return taken_.insert(lower_case(candidate)).second;
   };
   std::string unique = stem;
   for (size_t number = taken_.size(); !claim(unique); ++number) {

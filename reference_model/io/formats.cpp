@@ -5,6 +5,7 @@
 
 #include "core/diagnostic.h"
 #include "core/packing.h"
+#include "core/text.h"
 #include "io/json_file.h"
 #include "io/npy.h"
 #include "io/npz.h"
@@ -42,11 +43,7 @@ constexpr auto other_formats = std::to_array<std::pair<std::string_view, std::st
 
 }  // namespace
 
-std::string extension_of(const Path& path) {
-  std::string extension = path.extension();
-  for (char& c : extension) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return extension;
-}
+std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
 
 Graph read_graph(const Path& path) {
   const Bytes contents = read_file(path);

@@ -83,7 +83,7 @@ const std::vector<Mutation>& mutations();
 struct GraphCase {
   std::string name;
   std::string operator_name;  // the one that it is mainly about
-  BlockBuilder main;
+  BlockBuilder main{"main"};
   std::vector<BlockBuilder> others;
   std::string_view broken_rule;  // empty if it is legal
 };

@@ -4,6 +4,8 @@
 #include <array>
 #include <cctype>
 
+#include "core/text.h"
+
 namespace assay::mlir {
 namespace {
 
@@ -86,16 +88,10 @@ Kind kind_of(std::string_view name) {
 
 std::string opcode_named(std::string_view name) {
   if (const Spelling* spelling = find_spelling(name)) return std::string(spelling->opcode);
-  std::string opcode(name.substr(name.find('.') + 1));
-  for (char& c : opcode) c = static_cast<char>(std::toupper(static_cast<unsigned char>(c)));
-  return opcode;
+  return upper_case(name.substr(name.find('.') + 1));
 }
 
-std::string operation_named(std::string_view opcode) {
-  std::string name = "tosa." + std::string(opcode);
-  for (char& c : name) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
-  return name;
-}
+std::string operation_named(std::string_view opcode) { return "tosa." + lower_case(opcode); }
 
 std::string advice_on_foreign(std::string_view name) {
   const std::string fact = fmt::format("{} is not a TOSA operator", excerpt(name));
