@@ -84,6 +84,11 @@ HWY_INLINE Vector rescale_vector(const RescaleTables& tables, int64_t phase, con
   const auto bits = hn::RebindToUnsigned<Tag>();
   if constexpr (sizeof(Out) == 4) {
     hn::StoreU(hn::BitCast(bits, value), bits, output);
+#if HWY_TARGET == HWY_AVX3_DL
+  } else if constexpr (sizeof(Out) == 1) {
+    // For this target, Highway 1.0.3's TruncateTo permutes words where it should permute bytes.
+    _mm512_mask_cvtepi32_storeu_epi8(output, 0xFFFF, value.raw);
+#endif
   } else {
     const hn::Rebind<Out, Tag> narrow;
     hn::StoreU(hn::TruncateTo(narrow, hn::BitCast(bits, value)), narrow, output);

@@ -93,7 +93,7 @@ HWY_INLINE void multiply_tile(const ProductBlock& block, int64_t first_row, int6
   using Word = typename Sums::Word;
   const hn::ScalableTag<Word> d;
   std::array<const std::byte*, Rows> rows;
-  std::array<std::array<Vector<Word>, Vectors>, Rows> sums;
+  std::array<std::array<Vector<Word>, Vectors>, Rows> sums{};
   for (int r = 0; r < Rows; ++r) {
     rows[r] = block.rows + std::min(first_row + r, block.row_count - 1) * block.row_bytes;
     for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(d);
@@ -154,7 +154,7 @@ template <class Sums, int Pixels>
 HWY_INLINE void depthwise_tile(const DepthwiseRow row, int64_t pixel, int64_t channel) {
   using Word = typename Sums::Word;
   const hn::ScalableTag<Word> d;
-  std::array<Vector<Word>, Pixels> sums;
+  std::array<Vector<Word>, Pixels> sums{};
   for (int p = 0; p < Pixels; ++p) sums[p] = hn::Zero(d);
   const int64_t offset = pixel * row.pixel_stride + channel;
   for (int64_t t = 0; t < row.tap_count; ++t) {
