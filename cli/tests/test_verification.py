@@ -301,7 +301,7 @@ class Suite(VerificationTest):
         self.assertEqual(cases, [("a1", []), ("a2", ["failure"]), ("b1", ["failure"])])
 
     def test_junit_xml_parses_whatever_the_vendor_prints(self):
-        self.write("noise", b'<a b="&">\x1b[31m\xff\0')
+        self.write("noise", b'<a b="&">\x1b[31m\xff\0\xef\xbf\xbe\xef\xbf\xbf')
         self.failed("--vendor", shell("cat noise; exit 1"), "--junit", "r.xml")
         failure = ElementTree.parse(self.folder / "r.xml").find(".//failure")
         self.assertIn('<a b="&">', failure.get("message"))

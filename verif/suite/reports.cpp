@@ -29,6 +29,12 @@ std::string xml_text(const std::string& text) {
                    ? std::string(1, c)
                    : fmt::format("&#{};", static_cast<int>(c));
   }
+  // U+FFFE and U+FFFF are valid UTF-8, but XML forbids them.
+  for (const char* forbidden : {"\uFFFE", "\uFFFF"}) {
+    for (size_t at = 0; (at = escaped.find(forbidden, at)) != std::string::npos;) {
+      escaped.replace(at, 3, "\uFFFD");
+    }
+  }
   return escaped;
 }
 

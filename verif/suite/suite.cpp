@@ -75,7 +75,7 @@ TestResult run_test(const Suite& suite, const std::string& name,
   const auto start = std::chrono::steady_clock::now();
   TestResult result{name};
   try {
-    const TestCase test(suite.root / name);
+    const TestCase test(name == "." ? suite.root : suite.root / name);
     result.operator_name = test.operator_name();
     if (test.status() == Status::Unpredictable && !implementation.detects_unpredictable) {
       return {name, test.operator_name(), TestResult::Skipped,
