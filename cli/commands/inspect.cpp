@@ -18,8 +18,8 @@ struct Listed {
 };
 using Tensors = std::vector<Listed>;
 
-Json to_json(const Listed& tensor) {
-  Json json = cli::to_json(tensor.name, tensor.type);
+Json describe_tensor(const Listed& tensor) {
+  Json json = to_json(tensor.name, tensor.type);
   if (tensor.is_unsigned) json["unsigned"] = true;
   if (!tensor.aliases.empty()) json["aliases"] = tensor.aliases;
   return json;
@@ -42,7 +42,7 @@ Tensors typed(const Block& block, const std::vector<std::string>& names, const A
   return tensors;
 }
 
-Json to_json(const AttributeValue& value) {
+Json describe_attribute(const AttributeValue& value) {
   return std::visit(
       []<class T>(const T& held) -> Json {
         if constexpr (std::same_as<T, Bytes>) {
@@ -60,7 +60,8 @@ Json operators_of(const Block& block) {
     Json entry{{"block", block.name},    {"index", list.size()},  {"operator", op.op},
                {"inputs", op.inputs},    {"outputs", op.outputs}, {"attributes", Json::object()},
                {"location", op.location}};
-    for (const auto& [name, value] : op.attributes) entry["attributes"][name] = to_json(value);
+    for (const auto& [name, value] : op.attributes)
+      entry["attributes"][name] = describe_attribute(value);
     list.push_back(std::move(entry));
   }
   return list;
@@ -74,8 +75,9 @@ void print_operators(const Block& block) {
     const Operator& op = block.operators[i];
     std::string line = fmt::format("{:5} {}({})", i, op.op, fmt::join(op.inputs, ", "));
     for (const auto& [name, value] : op.attributes) {
-      line += fmt::format(" {}={}", name,
-                          to_json(value).dump(-1, ' ', false, Json::error_handler_t::replace));
+      line += fmt::format(
+          " {}={}", name,
+          describe_attribute(value).dump(-1, ' ', false, Json::error_handler_t::replace));
     }
     line += " ->";
     for (const std::string& output : op.outputs)
@@ -111,7 +113,7 @@ Status inspect(const InspectArguments& arguments) {
     report["version"] = to_string(graph.version);
     for (const auto& [title, tensors] : groups) {
       report[title] = Json::array();
-      for (const Listed& tensor : tensors) report[title].push_back(to_json(tensor));
+      for (const Listed& tensor : tensors) report[title].push_back(describe_tensor(tensor));
     }
     report["blocks"] = graph.blocks.size();
     report["constant_bytes"] = constant_bytes;

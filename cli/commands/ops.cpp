@@ -48,7 +48,7 @@ Json operands_json(const std::vector<Operand>& operands) {
   return list;
 }
 
-Json to_json(const Declaration& op) {
+Json describe_operator(const Declaration& op) {
   Json attributes = Json::array();
   for (const auto& [name, type] : op.attributes()) {
     attributes.push_back({{"name", name}, {"type", type}});
@@ -138,7 +138,7 @@ Status ops(const OpsArguments& arguments) {
 
   if (arguments.json) {
     Json report = json_report(Status::Valid);
-    for (const Declaration& op : chosen) report["operators"].push_back(to_json(op));
+    for (const Declaration& op : chosen) report["operators"].push_back(describe_operator(op));
     report["general_rules"] = rules_json(rule::general);
     print(report);
   } else if (arguments.markdown) {

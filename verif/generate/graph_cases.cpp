@@ -156,11 +156,11 @@ std::vector<GraphCase> graph_cases(DataSource& source) {
     const double fill = t == int8 ? 120 : 3.5;
     for (const double value : {0.0, fill}) {
       const std::string pad = value == 0 ? "pad_zero_" : "pad_value_";
-      add(pad + "max_pool" + suffix, "MAX_POOL2D",
+      add(fmt::format("{}max_pool{}", pad, suffix), "MAX_POOL2D",
           [&](Sketch& s) { s.outputs({s.pool(s.pad(s.input(t, image), value), false)}); });
-      add(pad + "avg_pool" + suffix, "AVG_POOL2D",
+      add(fmt::format("{}avg_pool{}", pad, suffix), "AVG_POOL2D",
           [&](Sketch& s) { s.outputs({s.pool(s.pad(s.input(t, image), value), true)}); });
-      add(pad + "conv" + suffix, "CONV2D",
+      add(fmt::format("{}conv{}", pad, suffix), "CONV2D",
           [&](Sketch& s) { s.outputs({s.conv(s.pad(s.input(t, image), value), 0)}); });
     }
     add("clamp_shared_input" + suffix, "CLAMP", [&](Sketch& s) {

@@ -30,7 +30,7 @@ struct Selection {
 
 struct Suite {
   // Finds the tests. Throws if there are none at all.
-  Suite(Path root, const Selection& selection);
+  Suite(Path folder, const Selection& selection);
 
   Path root;
   std::vector<std::string> names;  // sorted
