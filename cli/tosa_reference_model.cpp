@@ -137,8 +137,15 @@ Status run(Flags& flags) {
     for (const Tensor& output : session.run(inputs)) results.push_back({.reference = output});
   }
 
+  // Arm's CONST tests read and write one tensor through one file, which thus keeps its values.
+  auto sources = descriptor.resolve(descriptor.inputs, descriptor.directory);
+  std::erase_if(sources, [&](const NamedFile& source) {
+    return std::ranges::any_of(targets, [&](const NamedFile& target) {
+      return target.name == source.name && target.file == source.file;
+    });
+  });
   OutputFiles files;
-  protect_sources(files, descriptor, descriptor.resolve(descriptor.inputs, descriptor.directory));
+  protect_sources(files, descriptor, sources);
   if (flags.logfile.empty()) {
     fmt::print(stderr, "{}", dump.text);
   } else {

@@ -121,6 +121,22 @@ class Run(ProgramTest):
         self.assertIn("overwrite", self.assay("run", self.subtraction(), *inputs, code=3))
         self.assert_holds("d.npy", [1, 2])
 
+    def test_arms_flags_let_only_the_same_tensor_replace_an_input(self):
+        block = Block()
+        block.operator(
+            "IDENTITY",
+            "Identity",
+            [block.tensor("x", "INT32", [2])],
+            block.tensor("y", "INT32", [2]),
+        )
+        flags = ["--tosa_file", self.save_graph(block, ["x"], ["x", "y"]), "--ifm_name=x"]
+        flags += ["--ifm_file", self.save("x.npy", [1, 2]), "--ofm_file=x.npy"]
+        self.start("tosa_reference_model", *flags, "--ofm_name=x")
+        self.assert_holds("x.npy", [1, 2])
+        self.assertIn(
+            "overwrite", self.start("tosa_reference_model", *flags, "--ofm_name=y", code=3).stderr
+        )
+
     def test_limits(self):
         self.assertIn("[limit.memory]", self.assay("run", EXAMPLE, "--max-memory", 100, code=5))
         self.assay("run", EXAMPLE, "--max-memory", "1MB")
