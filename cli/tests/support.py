@@ -46,9 +46,14 @@ class ProgramTest(unittest.TestCase):
         paths = (path for path in self.folder.rglob("*") if path.is_file())
         return sorted(str(path.relative_to(self.folder)) for path in paths)
 
-    def save(self, name, values, dtype="INT32", shape=None):
-        (self.folder / name).write_bytes(npy(dtype, shape or (len(values),), values))
+    def write(self, name, contents):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return name
+
+    def save(self, name, values, dtype="INT32", shape=None):
+        return self.write(name, npy(dtype, shape or (len(values),), values))
 
     def assert_holds(self, name, values, dtype="INT32", shape=None):
         expected = npy(dtype, shape or (len(values),), values)

@@ -24,14 +24,8 @@ UNSIGNED = """func.func @main(%a: tensor<2xui8>) -> tensor<2xui8> {
 
 
 class FormatTest(ProgramTest):
-    def write(self, name, contents):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
-        return name
-
     def rows(self, name, *values):
-        return self.write(name, npy("INT32", (len(values) // 2, 2), values))
+        return self.save(name, values, shape=(len(values) // 2, 2))
 
     def archive(self, name, method=zipfile.ZIP_DEFLATED, **arrays):
         """As numpy.savez writes it."""

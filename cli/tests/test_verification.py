@@ -33,12 +33,6 @@ def shell(script, *arguments):
 
 
 class VerificationTest(ProgramTest):
-    def write(self, name, contents):
-        path = self.folder / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(contents.encode() if isinstance(contents, str) else contents)
-        return name
-
     def floats(self, name, *values):
         header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': ({len(values)},), }}"
         start = b"\x93NUMPY\1\0" + struct.pack("<H", 118) + header.ljust(117).encode() + b"\n"

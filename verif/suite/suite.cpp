@@ -11,6 +11,11 @@
 namespace assay {
 namespace {
 
+// A suite's own folder may be a test, whose name is then ".".
+Path folder_of(const Path& root, const std::string& name) {
+  return name == "." ? root : root / name;
+}
+
 bool is_selected(const Path& root, const std::string& name, const Selection& selection) {
   const auto matches = [&](const std::string& pattern) {
     return name.find(pattern) != std::string::npos ||
@@ -20,7 +25,7 @@ bool is_selected(const Path& root, const std::string& name, const Selection& sel
     return false;
   if (selection.operators.empty() && !selection.device) return true;
   try {
-    const TestCase test(root / name);
+    const TestCase test(folder_of(root, name));
     return (selection.operators.empty() ||
             std::ranges::count(selection.operators, test.operator_name()) > 0) &&
            (!selection.device || test.suits(*selection.device));
@@ -75,7 +80,7 @@ TestResult run_test(const Suite& suite, const std::string& name,
   const auto start = std::chrono::steady_clock::now();
   TestResult result{name};
   try {
-    const TestCase test(name == "." ? suite.root : suite.root / name);
+    const TestCase test(folder_of(suite.root, name));
     result.operator_name = test.operator_name();
     if (test.status() == Status::Unpredictable && !implementation.detects_unpredictable) {
       return {name, test.operator_name(), TestResult::Skipped,
@@ -98,7 +103,7 @@ std::vector<std::vector<std::string>> tests_that_catch(const Suite& suite,
   std::vector<std::vector<size_t>> caught(suite.names.size());
   in_parallel(caught.size(), 0, false, [&](size_t i) {
     try {
-      const TestCase test(suite.root / suite.names[i]);
+      const TestCase test(folder_of(suite.root, suite.names[i]));
       Examiner examiner(test, {.threads = 1});
       for (size_t f = 0; f < catalogue().size() && test.status() == Status::Valid; ++f) {
         if (!catalogue()[f].concerns(examiner.graph())) continue;
