@@ -3,8 +3,8 @@ target_compile_definitions(assay_cli PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 
 add_executable(assay
   assay.cpp json.cpp options.cpp commands/check.cpp commands/convert.cpp commands/inspect.cpp
-  commands/model.cpp commands/ops.cpp commands/recorder.cpp commands/run.cpp commands/samples.cpp
-  verification/commands.cpp verification/golden.cpp verification/suite.cpp verification/verify.cpp)
+  commands/model.cpp commands/ops.cpp commands/recorder.cpp commands/run.cpp commands/samples.cpp)
+add_subdirectory(verification)
 target_link_libraries(assay PRIVATE assay_cli CLI11::CLI11 nlohmann_json::nlohmann_json)
 assay_precompile(assay <CLI/CLI.hpp> <nlohmann/json.hpp>)
 

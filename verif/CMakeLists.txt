@@ -4,13 +4,12 @@ assay_layer(verif
           data/dot_product_sets.cpp data/source.cpp data/special_values.cpp
           descriptor/descriptor.cpp descriptor/json_fields.cpp descriptor/test_case.cpp
           descriptor/write_test.cpp
-          generate/cases.cpp generate/elementwise_cases.cpp generate/generate.cpp
-          generate/graph_cases.cpp generate/movement_cases.cpp generate/mutations.cpp
-          generate/stateful_cases.cpp generate/sum_cases.cpp generate/window_cases.cpp
           suite/examiner.cpp suite/implementation.cpp suite/process.cpp suite/reports.cpp
           suite/suite.cpp
   USES assay_builder assay_io assay_runtime nlohmann_json::nlohmann_json
   PRECOMPILE <nlohmann/json.hpp>)
+
+add_subdirectory(generate)
 
 # Little of this layer loops over elements, and -O2 would take half as long again to build it.
 target_compile_options(assay_verif PRIVATE -O1)

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <memory>
 
 #include "core/diagnostic.h"
 #include "core/level.h"
@@ -9,6 +11,8 @@
 #include "numeric/isa.h"
 
 namespace assay {
+
+class CustomOperators;
 
 int64_t physical_memory();
 
@@ -22,6 +26,9 @@ struct Options {
   bool precise = false;  // Every floating-point tensor is computed, and given, in fp64.
   // Arm's bounds files follow the 1.1 draft for the bias of CONV3D and TRANSPOSE_CONV2D.
   bool arm_bounds = false;
+  std::shared_ptr<const CustomOperators> custom_operators;
+  // Called between operators, on the thread that runs the graph. It throws to stop the run.
+  std::function<void()> checkpoint;
 };
 
 class Context {

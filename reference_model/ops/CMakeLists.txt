@@ -4,6 +4,7 @@ assay_layer(ops
           activation/activation.cpp
           control_flow/control_flow.cpp control_flow/variable.cpp
           conversion/cast.cpp conversion/rescale.cpp
+          custom/custom.cpp
           data/data.cpp
           elementwise/arithmetic.cpp elementwise/bitwise.cpp elementwise/comparison.cpp
           elementwise/unary.cpp

@@ -26,6 +26,7 @@ std::vector<Declaration> cast();
 std::vector<Declaration> comparison();
 std::vector<Declaration> control_flow();
 std::vector<Declaration> convolution();
+std::vector<Declaration> custom();
 std::vector<Declaration> data();
 std::vector<Declaration> fft();
 std::vector<Declaration> layout();
