@@ -1,4 +1,4 @@
-assay_layer(cli SOURCES commands/shapes.cpp guard.cpp tensor_files.cpp USES assay_runtime assay_verif)
+assay_layer(cli SOURCES guard.cpp tensor_files.cpp USES assay_runtime assay_verif)
 target_compile_definitions(assay_cli PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
 
 add_executable(assay

@@ -1,7 +1,7 @@
 // A front with the interface of Arm's infer_shapes, which ExecuTorch starts for symbolic shapes.
-#include "cli/commands/shapes.h"
 #include "cli/guard.h"
 #include "io/formats.h"
+#include "runtime/shapes.h"
 #include "verif/descriptor/descriptor.h"
 
 namespace assay::cli {

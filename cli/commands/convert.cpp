@@ -1,9 +1,9 @@
 // assay convert. Without --shape it does not validate, so that faulty graphs can be converted too.
 #include "cli/commands/model.h"
-#include "cli/commands/shapes.h"
 #include "cli/json.h"
 #include "cli/tensor_files.h"
 #include "io/formats.h"
+#include "runtime/shapes.h"
 
 namespace assay::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <charconv>
 #include <sstream>
 
-#include "cli/commands/shapes.h"
 #include "io/formats.h"
+#include "runtime/shapes.h"
 
 namespace assay::cli {
 namespace {

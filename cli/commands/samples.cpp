@@ -63,7 +63,7 @@ void fill_randomly(const Session& session, std::vector<Tensor>& inputs, uint64_t
   for (size_t i = 0; i < inputs.size(); ++i) {
     const TensorDeclaration& input = *session.inputs()[i];
     if (inputs[i].has_data()) continue;
-    if (!input.type.holds_elements() || !has_format(input.type.dtype)) {
+    if (!input.type.holds_elements()) {
       throw unusable(session.graph().file, "input \"{}\" is {}; give its shape with --shape",
                      input.name, to_string(input.type));
     }

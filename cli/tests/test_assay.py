@@ -222,7 +222,7 @@ class Describe(ProgramTest):
         self.assertEqual(report["operator_counts"]["CONV2D"], 2)
 
     def test_ops(self):
-        self.assertEqual(len(self.assay("ops").splitlines()), 75)
+        self.assertEqual(len(self.assay("ops").splitlines()), 101)
         self.assertIn("the sum must fit in int32 [add.overflow]", self.assay("ops", "add"))
         self.assay("ops", "FULLY_CONNECTED", code=3)
         rows = [row for op in self.assay_json("ops")["operators"] for row in op["rows"]]

@@ -1,11 +1,11 @@
 // assay golden
 #include "cli/commands/model.h"
 #include "cli/commands/samples.h"
-#include "cli/commands/shapes.h"
 #include "cli/json.h"
 #include "cli/progress.h"
 #include "cli/tensor_files.h"
 #include "cli/verification/commands.h"
+#include "runtime/shapes.h"
 #include "verif/descriptor/write_test.h"
 
 namespace assay::cli {

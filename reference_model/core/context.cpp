@@ -22,6 +22,7 @@ void MemoryReservation::add(int64_t bytes) {
 }
 
 void Context::count_iteration() {
+  if (options_.checkpoint) options_.checkpoint();
   if (++iterations_ > options_.max_iterations) {
     throw Error(iteration_limit,
                 fmt::format("still looping after {} rounds", options_.max_iterations));

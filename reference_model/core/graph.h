@@ -36,15 +36,6 @@ constexpr Version newest_version{1, 1, 0, true};
 using AttributeValue = std::variant<bool, int64_t, std::string, std::vector<int64_t>, Bytes>;
 using AttributeMap = std::map<std::string, AttributeValue, std::less<>>;
 
-// The scales of a block-scaled tensor (TOSA 1.1).
-struct BlockScales {
-  DType dtype = DType::Unknown;
-  int64_t block_size = 0;
-  Bytes data;
-
-  bool operator==(const BlockScales&) const = default;
-};
-
 // A tensor or, with DType::Shape, a shape_t value.
 struct TensorDeclaration {
   std::string name;
@@ -52,7 +43,6 @@ struct TensorDeclaration {
   Bytes data;  // packed: a constant's value or a variable's initial one
   bool variable = false;
   std::string variable_name;
-  std::optional<BlockScales> scales;
   bool is_unsigned = false;  // Only MLIR can say so. It matters to arrays, not to operators.
 
   // Blocks that declare the same key share one variable.

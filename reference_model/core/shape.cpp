@@ -31,7 +31,23 @@ Shape index_of(const Shape& shape, int64_t offset) {
 std::string to_string(const Shape& shape) { return fmt::format("[{}]", fmt::join(shape, ",")); }
 
 int64_t TensorType::bytes() const {
-  return saturating_multiply(size(), static_cast<int64_t>(info(dtype).size));
+  const int64_t elements = saturating_multiply(size(), static_cast<int64_t>(info(dtype).size));
+  return is_block_scaled(dtype) ? saturating_add(elements, elements / scale_block_size) : elements;
+}
+
+TensorType TensorType::widened() const {
+  if (is_block_scaled(dtype)) return {DType::BlockFp64, shape, unranked};
+  return {info(dtype).is_float ? DType::Fp64 : dtype, shape, unranked};
+}
+
+TensorType TensorType::values() const {
+  return {is_block_scaled(dtype) ? info(dtype).values : dtype, shape, unranked};
+}
+
+TensorType TensorType::scales() const {
+  TensorType scales{info(dtype).scales, shape, unranked};
+  if (!shape.empty() && shape.back() != dynamic) scales.shape.back() /= scale_block_size;
+  return scales;
 }
 
 bool TensorType::is_static() const { return !unranked && std::ranges::count(shape, dynamic) == 0; }

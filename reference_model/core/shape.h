@@ -43,10 +43,12 @@ struct TensorType {
     return dtype == actual.dtype && admits(actual.shape);
   }
 
-  // With fp64 in place of any floating-point type.
-  TensorType widened() const {
-    return {info(dtype).is_float ? DType::Fp64 : dtype, shape, unranked};
-  }
+  // With fp64 in place of any floating-point type, and of both parts of a block-scaled one.
+  TensorType widened() const;
+
+  // The parts of a block-scaled type. Any other is its own values.
+  TensorType values() const;
+  TensorType scales() const;
 
   bool operator==(const TensorType&) const = default;
 };

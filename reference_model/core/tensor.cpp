@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "core/conversion.h"
 #include "numeric/formats.h"
 
 namespace assay {
@@ -33,7 +34,23 @@ Tensor Tensor::from_bytes(TensorType type, const Bytes& elements) {
   return aligned && shared.has_data() ? shared : shared.clone();
 }
 
-double Tensor::number(int64_t offset) const { return element_as<double>(*this, offset); }
+Tensor Tensor::with_scales(const Tensor& values, const Tensor& scales) {
+  Tensor joined =
+      uninitialised({block_scaled_type(values.dtype(), scales.dtype()), values.shape()});
+  joined.values().copy_from(values);
+  joined.scales().copy_from(scales);
+  return joined;
+}
+
+Tensor Tensor::scales() const {
+  if (!has_data() || !is_block_scaled(dtype())) return Tensor(type_.scales());
+  return {type_.scales(), Buffer(data_, data_.get() + size() * element_size())};
+}
+
+double Tensor::number(int64_t offset) const {
+  if (!is_block_scaled(dtype())) return element_as<double>(*this, offset);
+  return values().number(offset) * scales().number(offset / scale_block_size);
+}
 
 int64_t Tensor::integer(int64_t offset) const { return element_as<int64_t>(*this, offset); }
 
@@ -66,11 +83,19 @@ Tensor Tensor::clone() const {
 
 Tensor Tensor::widened() const {
   if (!has_data() || type_.widened() == type_) return {type_.widened(), data_};
+  if (is_block_scaled(dtype())) return with_scales(values().widened(), scales().widened());
   Tensor wide = uninitialised(type_.widened());
   visit_format(dtype(), [&]<class T>(T) {
     std::transform(data<Storage<T>>(), data<Storage<T>>() + size(), wide.data<double>(), T::load);
   });
   return wide;
+}
+
+Tensor Tensor::converted(DType dtype) const {
+  if (dtype == type_.dtype) return *this;
+  Tensor result = uninitialised({dtype, shape()});
+  FloatConversion{*this, result}.run(available_isas().front(), 0, size());
+  return result;
 }
 
 void Tensor::copy_from(const Tensor& source) { std::copy_n(source.data(), type_.bytes(), data()); }

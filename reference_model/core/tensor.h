@@ -1,4 +1,5 @@
-// A row-major array. Copies of a Tensor share its elements.
+// A row-major array. Copies of a Tensor share its elements. A block-scaled one holds all its
+// values, and then all its scales.
 #pragma once
 
 #include <cstddef>
@@ -26,6 +27,9 @@ class Tensor {
   // Shares `elements` if they are aligned and copies them if not. The result must not be written.
   static Tensor from_bytes(TensorType type, const Bytes& elements);
 
+  // A block-scaled copy of these parts, which must be those of such a type.
+  static Tensor with_scales(const Tensor& values, const Tensor& scales);
+
   const TensorType& type() const { return type_; }
   DType dtype() const { return type_.dtype; }
   const Shape& shape() const { return type_.shape; }
@@ -48,11 +52,15 @@ class Tensor {
     return reinterpret_cast<T*>(data_.get());
   }
 
-  // One element of any type; for parameters and messages, not for loops.
+  // The parts of a block-scaled tensor, which share its elements. Any other is its own values.
+  Tensor values() const { return {type_.values(), data_}; }
+  Tensor scales() const;
+
+  // One element of any type, with its scale applied; for parameters and messages, not for loops.
   double number(int64_t offset = 0) const;
   int64_t integer(int64_t offset = 0) const;  // of an integer tensor
   std::vector<int64_t> integers() const;
-  void set_number(int64_t offset, double value);    // A float rounds to nearest.
+  void set_number(int64_t offset, double value);    // rounds to nearest; not if block-scaled
   void set_integer(int64_t offset, int64_t value);  // stores the low bits
 
   Tensor reshaped(Shape shape) const { return {{dtype(), std::move(shape)}, data_}; }
@@ -60,6 +68,9 @@ class Tensor {
 
   // The same values, if there are any yet, in type().widened().
   Tensor widened() const;
+
+  // A floating-point tensor in another such type, as CAST gives it.
+  Tensor converted(DType dtype) const;
 
   // `source` has the same size in bytes.
   void copy_from(const Tensor& source);

@@ -1,8 +1,10 @@
 #include "core/thread_pool.h"
 
 #include <sched.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <memory>
 #include <utility>
 
 #include "numeric/integer.h"
@@ -38,6 +40,8 @@ void await_change(const std::atomic<uint32_t>& counter, uint32_t old) {
 ThreadPool::ThreadPool(int threads) : threads_(threads > 0 ? threads : usable_processors()) {}
 
 ThreadPool::~ThreadPool() {
+  if (workers_.empty()) return;
+  forget_workers_after_fork();
   range_ = nullptr;
   ++generation_;
   generation_.notify_all();
@@ -48,6 +52,7 @@ bool ThreadPool::for_ranges(int64_t count, int64_t cost, Range range) {
   const int64_t shares = std::min(count, saturating_multiply(count, cost) / least_shared_cost);
   if (threads_ == 1 || shares < 2) return range(0, count);
 
+  forget_workers_after_fork();
   while (std::ssize(workers_) + 1 < std::min<int64_t>(threads_, shares)) {
     workers_.emplace_back([this, seen = generation_.load()] { work(seen); });
   }
@@ -65,6 +70,14 @@ bool ThreadPool::for_ranges(int64_t count, int64_t cost, Range range) {
   for (uint32_t busy = busy_; busy != 0; busy = busy_) await_change(busy_, busy);
   if (exception_) std::rethrow_exception(std::exchange(exception_, nullptr));
   return succeeded_;
+}
+
+// A child process has none of its parent's threads, so it may neither join nor detach them.
+void ThreadPool::forget_workers_after_fork() {
+  const int process = getpid();
+  if (std::exchange(process_, process) == process) return;
+  for (std::thread& worker : workers_) std::construct_at(&worker);
+  workers_.clear();
 }
 
 void ThreadPool::work(uint32_t seen) {

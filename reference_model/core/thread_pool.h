@@ -32,9 +32,11 @@ class ThreadPool {
  private:
   void work(uint32_t seen);
   void take_ranges();
+  void forget_workers_after_fork();
 
   int threads_;
   std::vector<std::thread> workers_;
+  int process_ = 0;                       // that started the workers
   std::atomic<uint32_t> generation_ = 0;  // advances for each loop, and once more to stop
   std::atomic<uint32_t> busy_ = 0;        // workers that have not finished this generation
 

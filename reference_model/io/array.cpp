@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/diagnostic.h"
+#include "core/packing.h"
 #include "numeric/formats.h"
 
 namespace assay {
@@ -57,7 +58,17 @@ bool is_same_format(const Array& array, DType dtype, bool is_unsigned) {
       [[fallthrough]];
     case DType::Bf16:
     case DType::Fp8E4M3:
+    case DType::Fp8UE8M0:
       return array.kind == Kind::Raw || array.kind == Kind::Unsigned;
+    case DType::MxInt8:
+      return array.kind != Kind::Bool && array.kind != Kind::Float;
+    case DType::Fp6E2M3:
+    case DType::Fp6E3M2:
+    case DType::Fp4E2M1:
+      return (array.kind == Kind::Raw || array.kind == Kind::Unsigned) &&
+             std::ranges::all_of(array.elements.text(), [bits = info(dtype).bits](uint8_t code) {
+               return code >> bits == 0;
+             });
     default:
       return false;  // Its range is narrower than its storage, so each value needs a look.
   }
@@ -85,6 +96,20 @@ std::optional<Storage<T>> exactly(long double value, bool is_unsigned) {
   return std::nullopt;
 }
 
+// Bytes that hold fp4 or fp6 packed along their last axis, with one element in each byte instead.
+std::optional<Array> unpacked(Array array, const TensorType& wanted) {
+  const int bits = info(wanted.dtype).bits;
+  if (!info(wanted.dtype).is_float || bits >= 8 || array.kind != Kind::Unsigned ||
+      array.width != 1 || array.shape.empty() || array.shape.back() * 8 % bits != 0) {
+    return std::nullopt;
+  }
+  array.shape.back() = array.shape.back() * 8 / bits;
+  if (!wanted.admits(array.shape)) return std::nullopt;
+  array.elements = unpack_bits(array.elements, element_count(array.shape), bits);
+  array.kind = Kind::Raw;
+  return array;
+}
+
 }  // namespace
 
 std::string Array::description() const {
@@ -98,14 +123,16 @@ std::string Array::description() const {
 
 Tensor to_tensor(const Array& array, const TensorType& wanted, const std::string& role,
                  bool is_unsigned) {
+  if (const auto codes = unpacked(array, wanted)) return to_tensor(*codes, wanted, role);
   TensorType type{wanted.dtype, array.shape};
   // Many writers cannot save rank 0.
   if (array.shape == Shape{1} && wanted.is_static() && wanted.shape.empty()) type.shape.clear();
 
   const std::string mismatch =
-      fmt::format("{} must be {}{}, but the file holds {}", role, is_unsigned ? "u" : "",
-                  to_string(wanted), array.description());
+      fmt::format("{} must be {}{}, but {} {}", role, is_unsigned ? "u" : "", to_string(wanted),
+                  array.file.empty() ? "is" : "the file holds", array.description());
   if (!wanted.admits(type) || !type.holds_elements()) throw unusable(array.file, "{}", mismatch);
+  if (is_block_scaled(type.dtype)) throw unusable(array.file, "{}, without scales", mismatch);
   if (is_same_format(array, type.dtype, is_unsigned))
     return Tensor::from_bytes(type, array.elements);
   if (!has_format(type.dtype) || !holds_numbers_for(array, type.dtype)) {

@@ -23,6 +23,7 @@ struct Array {
 
 // Never changes a value: another width is accepted only if every element is kept exactly. TOSA's
 // integers have no sign of their own, so an unsigned array of the same width gives its bits.
+// uint8 for fp4 or fp6 is taken to be packed if its shape fits that, and else to hold codes.
 // `role` names the tensor in messages, as in `input "x"`. If the graph says that the tensor
 // `is_unsigned`, other widths must keep to the unsigned range.
 Tensor to_tensor(const Array& array, const TensorType& wanted, const std::string& role,

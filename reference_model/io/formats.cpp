@@ -28,8 +28,8 @@ Tensor read_raw(const Path& path, const TensorType& wanted, const std::string& r
     throw unusable(path, "{} must be {}, which takes {} bytes, but the file holds {}", role,
                    to_string(wanted), wanted.bytes(), contents.size());
   }
-  return to_tensor({Array::Kind::Signed, info(wanted.dtype).size, wanted.shape, contents, path},
-                   wanted, role);
+  const auto kind = info(wanted.dtype).is_float ? Array::Kind::Raw : Array::Kind::Signed;
+  return to_tensor({kind, info(wanted.dtype).size, wanted.shape, contents, path}, wanted, role);
 }
 
 // Files that people mistake for a graph, by how they start.
@@ -45,8 +45,7 @@ constexpr auto other_formats = std::to_array<std::pair<std::string_view, std::st
 
 std::string extension_of(const Path& path) { return lower_case(path.extension().string()); }
 
-Graph read_graph(const Path& path) {
-  const Bytes contents = read_file(path);
+Graph parse_graph(const Bytes& contents, const Path& path) {
   for (const auto& [start, advice] : other_formats) {
     if (contents.text().starts_with(start)) throw unusable(path, "{}", advice);
   }
@@ -87,6 +86,15 @@ void write_graph(OutputFiles& files, const Path& path, const Graph& graph) {
 
 Tensor read_tensor(const Path& path, const TensorType& wanted, const std::string& role,
                    bool is_unsigned) {
+  if (is_block_scaled(wanted.dtype)) {
+    const Tensor values = read_tensor(path, wanted.values(), role);
+    const TensorType type{wanted.dtype, values.shape()};
+    if (values.rank() == 0 || values.shape().back() % scale_block_size != 0) {
+      throw unusable(path, "{} would be {}, which is not whole blocks", role, to_string(type));
+    }
+    return Tensor::with_scales(
+        values, read_tensor(scale_file(path), type.scales(), "the scales of " + role));
+  }
   const std::string extension = extension_of(path);
   if (extension == ".bin") return read_raw(path, wanted, role);
   if (extension != ".npz") return to_tensor(read_npy(path), wanted, role, is_unsigned);

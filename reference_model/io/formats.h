@@ -11,7 +11,8 @@
 namespace assay {
 
 // A .tosa file, a JSON graph or MLIR text. Its contents tell which, whatever it is called.
-Graph read_graph(const Path& path);
+Graph parse_graph(const Bytes& contents, const Path& path);
+inline Graph read_graph(const Path& path) { return parse_graph(read_file(path), path); }
 
 // The extension chooses the format: .tosa, .json or .mlir.
 void write_graph(OutputFiles& files, const Path& path, const Graph& graph);

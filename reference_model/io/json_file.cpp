@@ -95,15 +95,6 @@ class Cloakroom {
   std::vector<Bytes> constants_;
 };
 
-void change_constants(Graph& graph, FunctionRef<Bytes(const Bytes&)> change) {
-  for (Block& block : graph.blocks) {
-    for (TensorDeclaration& tensor : block.tensors) {
-      tensor.data = change(tensor.data);
-      if (tensor.scales) tensor.scales->data = change(tensor.scales->data);
-    }
-  }
-}
-
 void load_schema(flatbuffers::Parser& parser) {
   parser.opts.allow_non_utf8 = true;
   parser.opts.natural_utf8 = true;
@@ -166,22 +157,20 @@ Graph parse_json_graph(const Bytes& contents, const std::string& file) {
   load_schema(parser);
   if (!parser.ParseJson(structure.c_str())) throw parse_failure(parser.error_, file);
   const auto* buffer = reinterpret_cast<const char*>(parser.builder_.GetBufferPointer());
-  Graph graph = parse_tosa(Bytes(std::string(buffer, parser.builder_.GetSize())), file);
-  change_constants(graph,
-                   [&](const Bytes& ticket) { return constants.redeem(ticket.text(), file); });
-  return graph;
+  return parse_tosa(Bytes(std::string(buffer, parser.builder_.GetSize())), file,
+                    [&](const Bytes& ticket) { return constants.redeem(ticket.text(), file); });
 }
 
 Bytes serialise_json(const Graph& graph) {
   Cloakroom constants;
-  Graph light = graph;
-  change_constants(light, [&](const Bytes& data) { return Bytes(constants.ticket_for(data)); });
+  const Bytes light =
+      serialise_tosa(graph, [&](const Bytes& data) { return Bytes(constants.ticket_for(data)); });
 
   flatbuffers::Parser parser;
   load_schema(parser);
   parser.opts.strict_json = true;
   std::string structure;
-  if (!flatbuffers::GenerateText(parser, serialise_tosa(light).data(), &structure)) {
+  if (!flatbuffers::GenerateText(parser, light.data(), &structure)) {
     throw unusable(graph.file, "it cannot be written as JSON");
   }
   return Bytes(

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "core/diagnostic.h"
+#include "core/packing.h"
 #include "numeric/integer.h"
 
 namespace assay {
@@ -115,6 +116,10 @@ std::string_view descriptor_of(DType dtype) {
     case DType::Bf16:
       return "<V2";
     case DType::Fp8E4M3:
+    case DType::Fp8UE8M0:
+    case DType::Fp6E2M3:
+    case DType::Fp6E3M2:
+    case DType::Fp4E2M1:
       return "<V1";
     default:
       return "|u1";
@@ -176,6 +181,25 @@ std::string npy_header(const TensorType& type, bool is_unsigned) {
   dictionary.resize(size - 1, ' ');
   return fmt::format("{}\x01{}{}{}{}\n", magic, '\0', static_cast<char>(size & 0xff),
                      static_cast<char>(size >> 8), dictionary);
+}
+
+void write_npy(OutputFiles& files, const Path& path, const Tensor& tensor, bool is_unsigned) {
+  if (is_block_scaled(tensor.dtype())) {
+    write_npy(files, path, tensor.values());
+    return write_npy(files, scale_file(path), tensor.scales());
+  }
+  const int bits = info(tensor.dtype()).bits;
+  Shape shape = tensor.shape();
+  if (!info(tensor.dtype()).is_float || bits >= 8 || shape.empty() ||
+      shape.back() * bits % 8 != 0) {
+    return files.write(path, {npy_header(tensor.type(), is_unsigned), tensor.bytes().text()});
+  }
+  shape.back() = shape.back() * bits / 8;
+  files.write(path, {npy_header({DType::Int8, shape}, true), pack(tensor).text()});
+}
+
+Path scale_file(const Path& values) {
+  return Path(values).replace_extension().concat("_scale").concat(values.extension().string());
 }
 
 }  // namespace assay

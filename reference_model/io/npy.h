@@ -16,9 +16,12 @@ inline Array read_npy(const Path& path) { return parse_npy(read_file(path), path
 // What precedes the elements in a version 1 file, just as NumPy writes it.
 std::string npy_header(const TensorType& type, bool is_unsigned = false);
 
-inline void write_npy(OutputFiles& files, const Path& path, const Tensor& tensor,
-                      bool is_unsigned = false) {
-  files.write(path, {npy_header(tensor.type(), is_unsigned), tensor.bytes().text()});
-}
+// fp4 and fp6 are packed along the last axis where that fills whole bytes. The scales of a
+// block-scaled tensor go to scale_file(path).
+void write_npy(OutputFiles& files, const Path& path, const Tensor& tensor,
+               bool is_unsigned = false);
+
+// x_scale.npy for x.npy.
+Path scale_file(const Path& values);
 
 }  // namespace assay

@@ -1,7 +1,11 @@
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "core/diagnostic.h"
+#include "core/packing.h"
 #include "io/attribute_tables.h"
 #include "io/tosa_file.h"
 
@@ -22,7 +26,8 @@ void for_each(const List* list, const Visitor& visitor) {
 
 class Reader {
  public:
-  Reader(const Bytes& contents, const std::string& file) : contents_(contents), file_(file) {}
+  Reader(const Bytes& contents, const std::string& file, const ConstantFilter& filter)
+      : contents_(contents), file_(file), filter_(filter) {}
 
   Graph read() {
     check_kind_of_file();
@@ -100,10 +105,19 @@ class Reader {
 
   uint64_t read_features(const tosa::TosaGraph& root) const {
     const uint64_t features = root.compatibility()->features();
-    if ((features >> static_cast<int>(tosa::CompatibilityFeature::MAX)) > 1) {
+    constexpr int known = static_cast<int>(tosa::CompatibilityFeature::MAX) + 1;
+    if ((features >> known) != 0) {
+      // A file gives a feature only its number. The release that can read it is the next best name.
+      const tosa::SoftwareVersion* reader = root.compatibility()->min_reader_version();
       throw file_error(
           Status::Unsupported, file_,
-          fmt::format("it needs compatibility features unknown to Assay ({:#x})", features));
+          fmt::format("it needs CompatibilityFeature {}{}, and Assay has only {}",
+                      known + std::countr_zero(features >> known),
+                      reader == nullptr ? ""
+                                        : fmt::format(" (of tosa-tools {}.{}.{})", reader->_major(),
+                                                      reader->_minor(), reader->_micro()),
+                      fmt::join(tosa::EnumNamesCompatibilityFeature() + 1,
+                                tosa::EnumNamesCompatibilityFeature() + known, " and ")));
     }
     return features;
   }
@@ -137,7 +151,9 @@ class Reader {
       }
       return contents_.slice(offset, size);
     }
-    return inside != nullptr ? Bytes(contents_.shared(), inside->data(), inside->size()) : Bytes();
+    if (inside == nullptr) return {};
+    const Bytes stored(contents_.shared(), inside->data(), inside->size());
+    return filter_ ? filter_(stored) : stored;
   }
 
   static DType dtype(tosa::DType stored) {
@@ -155,8 +171,14 @@ class Reader {
       tensor.type.shape.assign(stored.shape()->begin(), stored.shape()->end());
     }
     if (stored.scale_type() != tosa::DType::UNKNOWN) {
-      tensor.scales = {dtype(stored.scale_type()), static_cast<int64_t>(stored.block_shape()),
-                       data(stored.scale_data(), stored.scale_offset(), stored.scale_size())};
+      const bool is_known = stored.block_shape() == tosa::BlockShape::BLOCK_SHAPE_32;
+      tensor.type.dtype = is_known
+                              ? block_scaled_type(tensor.type.dtype, dtype(stored.scale_type()))
+                              : DType::Unknown;
+      if (!filter_) spend(tensor.data.size());  // Joining copies it.
+      const Bytes scales = data(stored.scale_data(), stored.scale_offset(), stored.scale_size());
+      if (is_block_scaled(tensor.type.dtype))
+        tensor.data = join_packed(tensor.type, tensor.data, scales);
     }
     return tensor;
   }
@@ -214,6 +236,7 @@ class Reader {
 
   const Bytes& contents_;
   const std::string& file_;
+  const ConstantFilter& filter_;
   size_t unpacked_ = 0;
   bool tables_match_opcodes_ = true;
 };
@@ -222,8 +245,8 @@ static_assert(static_cast<int>(DType::MxInt8) == static_cast<int>(tosa::DType::M
 
 }  // namespace
 
-Graph parse_tosa(const Bytes& contents, const std::string& file) {
-  return Reader(contents, file).read();
+Graph parse_tosa(const Bytes& contents, const std::string& file, const ConstantFilter& filter) {
+  return Reader(contents, file, filter).read();
 }
 
 }  // namespace assay

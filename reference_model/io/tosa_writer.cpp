@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "core/diagnostic.h"
+#include "core/packing.h"
 #include "io/attribute_tables.h"
 #include "io/tosa_file.h"
 #include "numeric/integer.h"
@@ -26,7 +27,7 @@ size_t constant_bytes(const Graph& graph) {
   size_t total = 0;
   for (const Block& block : graph.blocks) {
     for (const TensorDeclaration& tensor : block.tensors) {
-      total += tensor.data.size() + (tensor.scales ? tensor.scales->data.size() : 0);
+      total += tensor.data.size();
     }
   }
   return total;
@@ -37,7 +38,8 @@ size_t constant_bytes(const Graph& graph) {
 class Writer {
  public:
   // With a `start`, large constants go after the flatbuffer, from that far into the file.
-  explicit Writer(std::optional<size_t> start = {}) : next_offset_(start) {}
+  explicit Writer(std::optional<size_t> start = {}, ConstantFilter filter = {})
+      : next_offset_(start), filter_(std::move(filter)) {}
 
   // Each is to be padded to the alignment.
   const std::vector<Bytes>& outside() const { return outside_; }
@@ -65,7 +67,8 @@ class Writer {
   }
 
  private:
-  Offset<flatbuffers::Vector<uint8_t>> data(const Bytes& bytes) {
+  Offset<flatbuffers::Vector<uint8_t>> data(const Bytes& constant) {
+    const Bytes bytes = filter_ ? filter_(constant) : constant;
     constexpr size_t room_for_structure = 64 << 20;
     if (builder_.GetSize() + bytes.size() > FLATBUFFERS_MAX_BUFFER_SIZE - room_for_structure) {
       throw file_error(Status::Unsupported, "",
@@ -90,15 +93,18 @@ class Writer {
   Offset<tosa::TosaTensor> write_tensor(const TensorDeclaration& tensor) {
     const auto name = builder_.CreateString(tensor.name);
     const auto shape = builder_.CreateVector(to_int32(tensor.type.shape));
-    const Placed elements = place(tensor.data);
+    const bool has_scales = is_block_scaled(tensor.type.dtype);
+    const auto [values, scales] =
+        has_scales ? split_packed(tensor.type, tensor.data) : std::pair{tensor.data, Bytes()};
+    const Placed elements = place(values);
     const auto variable_name = tensor.variable ? builder_.CreateString(tensor.variable_name) : 0;
-    const BlockScales scales = tensor.scales.value_or(BlockScales{});
-    const Placed scale_data = tensor.scales ? place(scales.data) : Placed{};
+    const Placed scale_data = has_scales ? place(scales) : Placed{};
     return tosa::CreateTosaTensor(
-        builder_, name, shape, static_cast<tosa::DType>(tensor.type.dtype), elements.inside,
-        tensor.variable, tensor.type.unranked, variable_name, elements.offset, elements.size,
-        static_cast<tosa::DType>(scales.dtype), scale_data.inside,
-        static_cast<tosa::BlockShape>(scales.block_size), scale_data.offset, scale_data.size);
+        builder_, name, shape, static_cast<tosa::DType>(tensor.type.values().dtype),
+        elements.inside, tensor.variable, tensor.type.unranked, variable_name, elements.offset,
+        elements.size, static_cast<tosa::DType>(info(tensor.type.dtype).scales), scale_data.inside,
+        has_scales ? tosa::BlockShape::BLOCK_SHAPE_32 : tosa::BlockShape::UNKNOWN,
+        scale_data.offset, scale_data.size);
   }
 
   Offset<tosa::TosaShape> write_shape(const TensorDeclaration& shape) {
@@ -143,6 +149,7 @@ class Writer {
 
   flatbuffers::FlatBufferBuilder builder_;
   std::optional<size_t> next_offset_;
+  ConstantFilter filter_;
   std::vector<Bytes> outside_;
 };
 
@@ -160,6 +167,10 @@ std::vector<Bytes> tosa_file_parts(const Graph& graph, size_t most_inside) {
     parts.push_back(constant);
   }
   return parts;
+}
+
+Bytes serialise_tosa(const Graph& graph, const ConstantFilter& filter) {
+  return Writer({}, filter).write(graph);
 }
 
 Bytes serialise_tosa(const Graph& graph) {

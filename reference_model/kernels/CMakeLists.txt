@@ -1,14 +1,13 @@
 set(simd_sources simd/rescale.cpp simd/sums.cpp)
 assay_layer(kernels
-  SOURCES broadcast.cpp checks.cpp fft.cpp fold.cpp strided_copy.cpp ${simd_sources}
+  SOURCES broadcast.cpp checks.cpp convert.cpp fft.cpp fold.cpp strided_copy.cpp ${simd_sources}
           tuned/depthwise.cpp tuned/finisher.cpp tuned/operands.cpp tuned/patches.cpp
           tuned/product.cpp tuned/rescaler.cpp
   USES assay_core Eigen3::Eigen)
 target_include_directories(assay_kernels SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 
-# GCC's -O2 vectorises only the simplest loops. Operators instantiate these kernels, hence PUBLIC.
-set(vectorise -ftree-vectorize -fvect-cost-model=dynamic -funswitch-loops -fversion-loops-for-strides)
-target_compile_options(assay_kernels PUBLIC "$<$<CXX_COMPILER_ID:GNU>:${vectorise}>")
+# Operators instantiate these kernels, hence PUBLIC.
+target_compile_options(assay_kernels PUBLIC "${ASSAY_VECTORISE}")
 
 # Highway compiles exactly the targets that numeric/isa.h names. It distrusts its portable one on
 # GCC before 12.3, whose type-based alias analysis miscompiles it; so that analysis is off.

@@ -91,9 +91,9 @@ Number apply_clip(Number value, Number low, Number high, NanMode nan_mode = NanM
   return nan_mode == NanMode::Propagate && std::isnan(value) ? value : clipped;
 }
 
-template <class T>
-Value<T> saturate(int32_t value) {
-  return static_cast<Value<T>>(apply_clip<int32_t>(value, T::lowest, T::highest));
+template <class T, class Wide>
+Value<T> saturate(Wide value) {
+  return static_cast<Value<T>>(apply_clip<Wide>(value, T::lowest, T::highest));
 }
 
 // What a search for the maximum starts from: the value that every other one replaces.

@@ -127,6 +127,56 @@ struct Bf16 : NarrowFloat<DType::Bf16, uint16_t, 8, 7, 0x7f80, 0x7fc0> {};
 struct Fp8E4M3 : NarrowFloat<DType::Fp8E4M3, uint8_t, 4, 3, 0x7f, 0x7f> {};
 struct Fp8E5M2 : NarrowFloat<DType::Fp8E5M2, uint8_t, 5, 2, 0x7c, 0x7e> {};
 
+// A float with no infinity and no NaN. What is too large saturates, and a NaN becomes 0.
+template <DType Type, int ExponentBits, int FractionBits>
+struct FiniteFloat : NarrowFloat<Type, uint8_t, ExponentBits, FractionBits,
+                                 1 << (ExponentBits + FractionBits), 0> {
+  static uint8_t store(float value) {
+    const float largest = FiniteFloat::load((1 << (ExponentBits + FractionBits)) - 1);
+    return FiniteFloat::NarrowFloat::store(std::min(std::max(value, -largest), largest));
+  }
+
+  static float round(float value) { return FiniteFloat::load(store(value)); }
+};
+
+struct Fp6E2M3 : FiniteFloat<DType::Fp6E2M3, 2, 3> {};
+struct Fp6E3M2 : FiniteFloat<DType::Fp6E3M2, 3, 2> {};
+struct Fp4E2M1 : FiniteFloat<DType::Fp4E2M1, 2, 1> {};
+
+// Sixty-fourths. It saturates too.
+struct MxInt8 : Floating<DType::MxInt8> {
+  using Storage = int8_t;
+
+  static float load(int8_t code) { return static_cast<float>(code) / 64; }
+
+  static int8_t store(float value) {
+    const float units = std::isnan(value) ? 0 : std::nearbyint(value * 64);
+    return static_cast<int8_t>(std::min(std::max(units, -128.0F), 127.0F));
+  }
+
+  static float round(float value) { return load(store(value)); }
+  static float narrow(double value) { return Bf16::narrow(value); }
+};
+
+// The scale of a block: 2^(code - 127), or NaN. A value that is not positive becomes NaN.
+struct Fp8UE8M0 : Floating<DType::Fp8UE8M0> {
+  using Storage = uint8_t;
+
+  static float load(uint8_t code) {
+    const float power = code == 0 ? 0x1p-127F : std::bit_cast<float>(uint32_t{code} << 23);
+    return code == 0xff ? nan : power;
+  }
+
+  // Rounds to nearest, ties upwards.
+  static uint8_t store(float value) {
+    const uint32_t nearest = (std::bit_cast<uint32_t>(value) + (1 << 22)) >> 23;
+    return static_cast<uint8_t>(!(value > 0) ? 0xff : value < 0x1.8p-127F ? 0 : nearest);
+  }
+
+  static float round(float value) { return load(store(value)); }
+  static float narrow(double value) { return Bf16::narrow(value); }
+};
+
 template <class Format>
 using Value = typename Format::Value;
 template <class Format>
@@ -146,10 +196,9 @@ struct Unconverted {
   static Storage store(Value value) { return value; }
 };
 
-// Whether visit_format() knows the type. The others can be stored but not computed with.
+// Whether visit_format() knows the type. A block-scaled one has a format for each of its parts.
 constexpr bool has_format(DType dtype) {
-  return (dtype > DType::Unknown && dtype <= DType::Fp8E5M2) || dtype == DType::Int64 ||
-         dtype == DType::Fp64;
+  return dtype != DType::Unknown && !is_block_scaled(dtype);
 }
 
 // Calls `visitor` with an object of the format that `dtype` names.
@@ -183,6 +232,16 @@ auto visit_format(DType dtype, const Visitor& visitor) {
       return visitor(Fp8E4M3{});
     case DType::Fp8E5M2:
       return visitor(Fp8E5M2{});
+    case DType::Fp6E2M3:
+      return visitor(Fp6E2M3{});
+    case DType::Fp6E3M2:
+      return visitor(Fp6E3M2{});
+    case DType::Fp4E2M1:
+      return visitor(Fp4E2M1{});
+    case DType::Fp8UE8M0:
+      return visitor(Fp8UE8M0{});
+    case DType::MxInt8:
+      return visitor(MxInt8{});
     default:
       throw std::logic_error("this type has no arithmetic");
   }

@@ -9,7 +9,8 @@ namespace assay::accuracy {
 
 struct Exact {};
 
-// `lower`, if it is not 0, applies towards zero instead.
+// `lower`, if it is not 0, applies towards zero instead. For a block-scaled result this rule stands
+// for tosa_reference_check_scale.
 struct Ulp {
   double ulp;
   double lower = 0;
@@ -59,14 +60,17 @@ struct Range {
   bool is_unsigned = false;
 };
 
+// tosa_reference_check_from_block. The bounds are the scale of each element.
+struct FromBlock {};
+
 using Rule = std::variant<Exact, Ulp, AbsoluteError, Precomputed, DotProduct, SpecialValues,
-                          Product, RelativeToLargest, Range>;
+                          Product, RelativeToLargest, Range, FromBlock>;
 
 // Whether the rule needs a tensor of bounds beside the reference.
 inline bool has_bounds(const Rule& rule) {
   return std::holds_alternative<AbsoluteError>(rule) || std::holds_alternative<Precomputed>(rule) ||
          std::holds_alternative<DotProduct>(rule) || std::holds_alternative<SpecialValues>(rule) ||
-         std::holds_alternative<Range>(rule);
+         std::holds_alternative<Range>(rule) || std::holds_alternative<FromBlock>(rule);
 }
 
 }  // namespace assay::accuracy

@@ -66,9 +66,18 @@ void AttributeBinder::element(std::string_view name, double& field) {
   }
 }
 
+void AttributeBinder::output_type(DType& field) const {
+  if (site_ != nullptr) field = site_->output().dtype();
+}
+
 void AttributeBinder::optional(std::string_view name, bool& field) {
   if (map_ != nullptr && !map_->contains(name)) return;
   if (const auto* value = find<bool>(name, "bool, optional")) field = *value;
+}
+
+void AttributeBinder::optional(std::string_view name, Bytes& field) {
+  if (map_ != nullptr && !map_->contains(name)) return;
+  if (const auto* value = find<Bytes>(name, "bytes, optional")) field = *value;
 }
 
 size_t AttributeBinder::choice(std::string_view name,

@@ -44,7 +44,11 @@ class AttributeBinder {
   // One element of the first input's type.
   void element(std::string_view name, double& field);
 
+  // Not an attribute: the type of the first output, which precise evaluation would hide.
+  void output_type(DType& field) const;
+
   void optional(std::string_view name, bool& field);
+  void optional(std::string_view name, Bytes& field);
 
   const std::vector<AttributeDescription>& descriptions() const { return descriptions_; }
 

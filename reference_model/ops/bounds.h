@@ -10,11 +10,15 @@ namespace assay {
 // bounds[i] = bound(input[i]), for the first input.
 void map_bounds(const PreciseCall& call, FunctionRef<double(double)> bound);
 
-// For sums of `terms` products. Integer sums are exact.
-accuracy::Rule dot_product_accuracy(int64_t terms, DType accumulator, DType output);
+// For sums of `terms` products of the row's first type. Integer sums are exact.
+accuracy::Rule dot_product_accuracy(const PreciseCall& call, int64_t terms, DType accumulator,
+                                    DType output);
+
+// The bounds of accuracy::FromBlock.
+void scales_as_bounds(const PreciseCall& call, const Tensor& scales);
 
 // Absolute values, raised to the smallest normal of `type`. Without `local_bound`, each is replaced
-// by the greatest.
+// by the greatest. Block-scaled values give plain ones.
 Tensor magnitudes(const Tensor& values, DType type, bool local_bound = true);
 
 // The operator itself, in fp64, with its first inputs replaced.

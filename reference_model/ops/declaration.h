@@ -1,7 +1,9 @@
 // An operator as the rest of Assay sees it, with its templates erased. declare.h makes these.
 #pragma once
 
+#include <algorithm>
 #include <memory>
+#include <optional>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +24,7 @@ struct Operand {
     Constant,  // a compile-time constant, unless the device has EXT-DYNAMIC
     List,      // any number of tensors; always the last operand
     Variable,
+    Optional,  // at most one on each side; absent when there is one operand fewer
   };
 
   std::string_view name;
@@ -33,17 +36,20 @@ struct Operand {
   int min_rank = 0;
 };
 
+class Node;
+
 struct TypeRow {
   Needs needs;
-  std::vector<DType> types;  // one for each type variable
+  std::vector<DType> types;          // one for each type variable; Unknown for an absent operand's
+  std::optional<Needs> draft_needs;  // if the draft asks for less than 1.0 does
+  std::unique_ptr<Node> (*make_node)();
 };
-
-class Node;
 
 // An operator's operands in fp64, with the types that they have in the graph.
 struct PreciseCall : Call {
   std::span<const DType> row;
   const Node& node;  // widened
+  bool draft;        // The graph follows the 1.1 draft, whose rules differ in places.
 };
 
 // One operator of a graph, with its attributes bound and its types fixed.
@@ -57,14 +63,14 @@ class Node {
   // The definition. Throws an Error when a REQUIRE fails.
   virtual void evaluate(const Call& call) const = 0;
 
-  // A faster equivalent of the definition followed by `epilogue`, or null. All inputs but the first
-  // have their values.
+  // A faster equivalent of the definition followed by `epilogue`, or null. Its weights and
+  // compile-time constants have their values.
   virtual std::unique_ptr<TunedKernel> tune(const Call& call, const Epilogue& epilogue) const = 0;
 
   // The tuned kernel where that takes the job, and else the definition.
   void run(const Call& call) const {
     const auto kernel = call.context.options().plain ? nullptr : tune(call, {});
-    if (!kernel || !kernel->run(call.context, call.input(), call.output())) evaluate(call);
+    if (!kernel || !kernel->run(call.context, call.inputs, call.output())) evaluate(call);
   }
 
   // Appends this operator to the epilogue of the one that makes its first input, if it can. Its
@@ -103,7 +109,9 @@ struct Declaration {
   std::vector<const Rule*> rules;  // besides rule::general
   Role role;
   Tuning tuning;
-  std::unique_ptr<Node> (*make_node)(size_t row);
+
+  std::unique_ptr<Node> make_node(size_t row) const { return rows.at(row).make_node(); }
+  int since_minor() const { return rows.front().needs.since_minor(); }
 
   std::vector<AttributeDescription> attributes() const {
     AttributeBinder describer;
@@ -112,8 +120,12 @@ struct Declaration {
   }
 };
 
-// The line that describes operand `i`, or null if there is none.
-inline const Operand* operand_at(const std::vector<Operand>& operands, size_t i) {
+// The line that describes operand `i` of `count`, or null if there is none.
+inline const Operand* operand_at(const std::vector<Operand>& operands, size_t i,
+                                 size_t count = SIZE_MAX) {
+  const size_t optional =
+      std::ranges::find(operands, Operand::Optional, &Operand::kind) - operands.begin();
+  if (count < operands.size() && i >= optional) ++i;
   if (i < operands.size()) return &operands[i];
   return !operands.empty() && operands.back().kind == Operand::List ? &operands.back() : nullptr;
 }

@@ -12,26 +12,13 @@
 #include "kernels/view.h"
 #include "ops/bounds.h"
 #include "ops/declaration.h"
+#include "ops/type_rows.h"
 
 namespace assay {
 
-// A line of the operator's table of supported types.
-template <Needs Requirement, class... Formats>
-struct Row {};
-
-// Its members are Rows or other lists of them.
-template <class... Members>
-struct TypeRows {};
-
-using FloatRows = TypeRows<Row<pro_fp, Fp16>, Row<ext_bf16, Bf16>, Row<pro_fp, Fp32>>;
-using Fp8Rows = TypeRows<Row<ext_fp8e4m3, Fp8E4M3>, Row<ext_fp8e5m2, Fp8E5M2>>;
-template <Needs Requirement>
-using IntegerRows =
-    TypeRows<Row<Requirement, Int8>, Row<Requirement, Int16>, Row<Requirement, Int32>>;
-
-// Extends a list of rules that operators share.
-template <size_t N, class... More>
-constexpr auto also(const std::array<const Rule*, N>& shared, More... more) {
+// Extends a list of rules or operands that operators share.
+template <class Item, size_t N, class... More>
+constexpr auto also(const std::array<Item, N>& shared, More... more) {
   return std::apply([=](auto... first) { return std::array{first..., more...}; }, shared);
 }
 
@@ -53,6 +40,7 @@ struct RankedCall : Call {
 struct OperatorDefaults {
   static constexpr std::array types{"in_out_t"};
   static constexpr std::array<const Rule*, 0> rules{};
+  static constexpr Needs needs{};  // besides what each row needs
   static constexpr int rank = 1;
   static constexpr Role role = Role::Compute;
   static constexpr Tuning tuning = Tuning::None;
@@ -145,33 +133,36 @@ class TypedNode final : public OperatorNode<Op> {
   static std::unique_ptr<Node> make() { return std::make_unique<TypedNode>(); }
 };
 
-struct RowEntry {
-  TypeRow row;
-  std::unique_ptr<Node> (*make)();
+template <class Format>
+struct Column {
+  using Compiled = Format;
+  static constexpr TypeSet members = set_of(Format::dtype);
+};
+
+template <TypeSet Members>
+struct Column<AnyOf<Members>> {
+  using Compiled = Any;
+  static constexpr TypeSet members = Members;
 };
 
 template <class Op, Needs Requirement, class... Formats>
-void add_rows(std::vector<RowEntry>& entries, Row<Requirement, Formats...> /*row*/) {
-  TypeRow row{Requirement, {Formats::dtype...}};
+void add_rows(RowTable& table, Row<Requirement, Formats...> /*row*/) {
   if constexpr (requires { &Op::eval; }) {
-    entries.push_back({std::move(row), TypedNode<Op, Op::rank>::make});
+    table.add(Requirement & Op::needs, {Column<Formats>::members...},
+              TypedNode<Op, Op::rank>::make);
   } else {
-    entries.push_back({std::move(row), TypedNode<Op, Op::rank, Formats...>::make});
+    table.add(Requirement & Op::needs, {Column<Formats>::members...},
+              TypedNode<Op, Op::rank, typename Column<Formats>::Compiled...>::make);
   }
 }
 
 template <class Op, class... Members>
-void add_rows(std::vector<RowEntry>& entries, TypeRows<Members...> /*rows*/) {
-  (add_rows<Op>(entries, Members{}), ...);
+void add_rows(RowTable& table, TypeRows<Members...> /*rows*/) {
+  (add_rows<Op>(table, Members{}), ...);
 }
 
 template <OperatorDefinition Op>
 Declaration declare() {
-  static const std::vector<RowEntry> entries = [] {
-    std::vector<RowEntry> all;
-    add_rows<Op>(all, typename Op::Rows{});
-    return all;
-  }();
   Declaration declaration{.name = Op::name,
                           .summary = Op::summary,
                           .type_variables{Op::types.begin(), Op::types.end()},
@@ -179,9 +170,9 @@ Declaration declare() {
                           .outputs{Op::outputs.begin(), Op::outputs.end()},
                           .rules{Op::rules.begin(), Op::rules.end()},
                           .role = Op::role,
-                          .tuning = Op::tuning,
-                          .make_node = [](size_t row) { return entries.at(row).make(); }};
-  for (const RowEntry& entry : entries) declaration.rows.push_back(entry.row);
+                          .tuning = Op::tuning};
+  RowTable table(declaration);
+  add_rows<Op>(table, typename Op::Rows{});
   return declaration;
 }
 

@@ -44,6 +44,8 @@ inline constexpr Rule dimension{Rule::Require, "tensor.dimension",
                                 "every dimension must be at least 1"};
 inline constexpr Rule size{Rule::Require, "tensor.size",
                            "a tensor's size in bytes must fit in 63 bits"};
+inline constexpr Rule whole_blocks{Rule::ErrorIf, "tensor.whole_blocks",
+                                   "the last axis of block-scaled values must hold whole blocks"};
 inline constexpr Rule constant_data{Rule::ErrorIf, "const.data",
                                     "a constant must hold one legal value for each element"};
 
@@ -74,8 +76,6 @@ inline constexpr Rule max_list{Rule::LevelCheck, "level.tensor_list",
                                "a tensor list must not be longer than MAX_TENSOR_LIST_SIZE"};
 
 // What Assay cannot do, though the graph may be legal.
-inline constexpr Rule draft{Rule::Limit, "limit.draft",
-                            "Assay does not implement this part of the TOSA 1.1 draft"};
 inline constexpr Rule static_shapes{Rule::Limit, "limit.dynamic_shape",
                                     "the inputs' shapes must determine every other shape"};
 inline constexpr Rule largest_dimension{Rule::Limit, "limit.dimension",
@@ -98,6 +98,7 @@ inline constexpr std::array general{&unique_names,
                                     &tensor_type,
                                     &dimension,
                                     &size,
+                                    &whole_blocks,
                                     &constant_data,
                                     &variable_access,
                                     &variable_declared,
@@ -109,7 +110,6 @@ inline constexpr std::array general{&unique_names,
                                     &max_nesting,
                                     &max_bytes,
                                     &max_list,
-                                    &draft,
                                     &static_shapes,
                                     &largest_dimension,
                                     &target,

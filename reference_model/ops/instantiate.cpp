@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "ops/general_rules.h"
 
@@ -19,9 +20,10 @@ void check_count(Site& site, const std::vector<Operand>& operands, size_t count,
                  std::string_view side) {
   const bool has_list = !operands.empty() && operands.back().kind == Operand::List;
   const size_t fixed = operands.size() - (has_list ? 1 : 0);
-  if (site.error_if(has_list ? count < fixed : count != fixed, rule::operand_count,
-                    "it has {} {}, but takes {}{}", count, side, has_list ? "at least " : "",
-                    fixed)) {
+  const size_t fewest = fixed - std::ranges::count(operands, Operand::Optional, &Operand::kind);
+  if (site.error_if(count < fewest || (!has_list && count > fixed), rule::operand_count,
+                    "it has {} {}, but takes {}{}{}", count, side, has_list ? "at least " : "",
+                    fewest, fewest < fixed ? " or one more" : "")) {
     return;
   }
   if (has_list) {
@@ -45,16 +47,31 @@ std::optional<size_t> match_row(const Declaration& declaration,
                                 const std::vector<Argument>& arguments,
                                 std::optional<DType> accumulator, const Version& version,
                                 Site& site) {
+  // What the operands make of each type variable.
   const auto& variables = declaration.type_variables;
-  const auto allows = [&](const TypeRow& row, std::string_view type, DType actual) {
-    const auto variable = std::ranges::find(variables, type);
-    if (variable != variables.end()) return row.types[variable - variables.begin()] == actual;
-    return type == "any" ? actual != DType::Shape : type == name_of(actual);
+  std::vector<std::optional<DType>> given(variables.size());
+  bool consistent = true;
+  const auto give = [&](std::string_view type, DType actual) {
+    const size_t i = std::ranges::find(variables, type) - variables.begin();
+    if (i < given.size()) {
+      consistent &= std::exchange(given[i], actual).value_or(actual) == actual;
+    } else {
+      consistent &= type == "any" ? actual != DType::Shape : type == name_of(actual);
+    }
   };
+  if (accumulator) give("acc_t", *accumulator);
+  for (const Argument& argument : arguments) give(argument.operand.type, argument.tensor.dtype());
+  for (const auto* side : {&declaration.inputs, &declaration.outputs}) {
+    for (const Operand& operand : *side) {
+      const auto is_it = [&](const Argument& argument) { return &argument.operand == &operand; };
+      if (operand.kind == Operand::Optional && std::ranges::none_of(arguments, is_it)) {
+        give(operand.type, DType::Unknown);
+      }
+    }
+  }
   const auto row = std::ranges::find_if(declaration.rows, [&](const TypeRow& candidate) {
-    return (!accumulator || allows(candidate, "acc_t", *accumulator)) &&
-           std::ranges::all_of(arguments, [&](const Argument& argument) {
-             return allows(candidate, argument.operand.type, argument.tensor.dtype());
+    return consistent && std::ranges::equal(given, candidate.types, [](auto actual, DType allowed) {
+             return actual.value_or(allowed) == allowed;
            });
   });
   const bool found = row != declaration.rows.end();
@@ -66,10 +83,10 @@ std::optional<size_t> match_row(const Declaration& declaration,
     types.push_back(fmt::format("{} {}", argument.operand.name, name_of(argument.tensor.dtype())));
   }
   if (accumulator) types.push_back(fmt::format("acc_type {}", name_of(*accumulator)));
-  // The draft adds rows to most operators, so there a missing one may well be legal.
-  site.violate(version.minor > 0 ? rule::draft : rule::types,
+  site.violate(rule::types,
                fmt::format("{}: {}", fmt::join(types, ", "),
-                           found ? "only TOSA 1.1 has this row" : "TOSA 1.0 has no such row"));
+                           found ? "only TOSA 1.1 has this row, and the graph is TOSA 1.0"
+                                 : "TOSA has no such row"));
   return std::nullopt;
 }
 
@@ -138,20 +155,43 @@ class ShapeNames {
   std::map<std::string_view, Shape> values_;
 };
 
+bool is_unknown_shape(const Tensor* tensor) {
+  return tensor->dtype() == DType::Shape && !tensor->has_data();
+}
+
+// The checks of later operators want the values of shapes, so those are computed here if they can
+// be.
+void compute_shape(const Node& node, std::span<const Argument> inputs, Site& site) {
+  const auto is_known = [](const Argument& input) {
+    return input.tensor.has_data() ||
+           input.operand.kind == Operand::Plain;  // DIM needs only a type.
+  };
+  if (inputs.empty() || !site.violations.empty() || !std::ranges::all_of(inputs, is_known)) return;
+  *site.outputs.front() = Tensor::uninitialised(site.output().type());
+  Context context({.threads = 1, .max_memory = 0});
+  node.evaluate({context, site.inputs, site.outputs, {}});
+}
+
 }  // namespace
 
 Instance instantiate(const Declaration& declaration, const AttributeMap& attributes,
                      const Version& version, Site& site) {
+  if (site.error_if(declaration.since_minor() > version.minor, rule::opcode,
+                    "only TOSA 1.1 has {}, and the graph is TOSA 1.0", declaration.name)) {
+    return {};
+  }
+  site.draft = version.minor > 0;
   check_count(site, declaration.inputs, site.inputs.size(), "inputs");
   check_count(site, declaration.outputs, site.outputs.size(), "outputs");
   if (site.is_illegal()) return {};
 
   std::vector<Argument> arguments;
   for (size_t i = 0; i < site.inputs.size(); ++i) {
-    arguments.push_back({*operand_at(declaration.inputs, i), *site.inputs[i]});
+    arguments.push_back({*operand_at(declaration.inputs, i, site.inputs.size()), *site.inputs[i]});
   }
   for (size_t i = 0; i < site.outputs.size(); ++i) {
-    arguments.push_back({*operand_at(declaration.outputs, i), *site.outputs[i]});
+    arguments.push_back(
+        {*operand_at(declaration.outputs, i, site.outputs.size()), *site.outputs[i]});
   }
   const auto inputs = std::span{arguments}.first(site.inputs.size());
   const auto outputs = std::span{arguments}.last(site.outputs.size());
@@ -161,7 +201,8 @@ Instance instantiate(const Declaration& declaration, const AttributeMap& attribu
   const auto row =
       match_row(declaration, arguments, accumulator_type(declaration, attributes), version, site);
   if (!row || site.is_illegal()) return {};
-  site.need(declaration.rows[*row].needs);
+  const TypeRow& types = declaration.rows[*row];
+  site.need(site.draft ? types.draft_needs.value_or(types.needs) : types.needs);
 
   std::unique_ptr<Node> node = declaration.make_node(*row);
   AttributeBinder binder(attributes, site);
@@ -169,9 +210,11 @@ Instance instantiate(const Declaration& declaration, const AttributeMap& attribu
   for (const Argument& input : inputs) names.match(input);
   if (site.is_illegal()) return {};
 
-  node->check(site);
+  // A shape that depends on an input leaves the operator's own checks until it runs.
+  if (std::ranges::none_of(site.inputs, is_unknown_shape)) node->check(site);
   if (site.is_illegal()) return {};
   for (const Argument& output : outputs) names.match(output);
+  if (std::ranges::any_of(site.outputs, is_unknown_shape)) compute_shape(*node, inputs, site);
   return {std::move(node), *row};
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 
 #include "core/text.h"
@@ -30,13 +31,47 @@ constexpr auto features = std::to_array<Feature>({
     {ext_doubleround, "EXT-DOUBLEROUND", pro_int},
     {ext_inexactround, "EXT-INEXACTROUND", pro_int},
     {ext_int64, "EXT-INT64", any_profile},
+    {ext_shape, "EXT-SHAPE", any_profile},
+    {ext_mx_common, "EXT-MX-COMMON", pro_fp},
+    {ext_mx_fp4e2m1, "EXT-MX-FP4E2M1", pro_fp},
+    {ext_mx_fp6e2m3, "EXT-MX-FP6E2M3", pro_fp},
+    {ext_mx_fp6e3m2, "EXT-MX-FP6E3M2", pro_fp},
+    {ext_mx_fp8e4m3, "EXT-MX-FP8E4M3", pro_fp},
+    {ext_mx_fp8e5m2, "EXT-MX-FP8E5M2", pro_fp},
+    {ext_mx_int8, "EXT-MX-INT8", pro_fp},
+    {ext_mxfp_conv, "EXT-MXFP-CONV", pro_fp},
 });
 
 }  // namespace
 
 bool Needs::met_by(Features device) const { return (with_profiles(*this).all & ~device) == 0; }
 
-int Needs::since_minor() const { return (all & ext_int64.all) != 0 ? 1 : 0; }
+Needs deduced_from(DType dtype) {
+  using enum DType;
+  constexpr auto mapping = std::to_array<std::pair<DType, Needs>>({
+      {Int4, ext_int4},
+      {Int16, ext_int16},
+      {Int64, ext_int64},
+      {Fp16, pro_fp},
+      {Fp32, pro_fp},
+      {Bf16, ext_bf16},
+      {Fp8E4M3, ext_fp8e4m3},
+      {Fp8E5M2, ext_fp8e5m2},
+      {Fp8UE8M0, ext_mx_common},
+      {Fp4E2M1, ext_mx_fp4e2m1},
+      {Fp6E2M3, ext_mx_fp6e2m3},
+      {Fp6E3M2, ext_mx_fp6e3m2},
+      {MxInt8, ext_mx_int8},
+      {BlockFp8E4M3, ext_mx_common & ext_mx_fp8e4m3},
+      {BlockFp8E5M2, ext_mx_common & ext_mx_fp8e5m2},
+      {BlockFp4E2M1, ext_mx_common & ext_mx_fp4e2m1},
+      {BlockFp6E2M3, ext_mx_common & ext_mx_fp6e2m3},
+      {BlockFp6E3M2, ext_mx_common & ext_mx_fp6e3m2},
+      {BlockMxInt8, ext_mx_common & ext_mx_int8},
+  });
+  const auto* entry = std::ranges::find(mapping, dtype, &std::pair<DType, Needs>::first);
+  return entry != mapping.end() ? entry->second : Needs{};
+}
 
 Needs with_profiles(Needs needs) {
   for (const Feature& feature : features) {

@@ -10,9 +10,28 @@ const std::vector<Declaration>& all_operators() {
   static const std::vector<Declaration> operators = [] {
     using namespace family;
     std::vector<Declaration> all;
-    for (const auto declare : {activation, arithmetic, bitwise, cast, comparison, control_flow,
-                               convolution, custom, data, fft, layout, matmul, pool, reduction,
-                               rescale, resize, scatter_gather, unary, variable}) {
+    for (const auto declare : {activation,
+                               arithmetic,
+                               bitwise,
+                               block_scaled_cast,
+                               block_scaled_products,
+                               cast,
+                               comparison,
+                               control_flow,
+                               convolution,
+                               custom,
+                               data,
+                               fft,
+                               layout,
+                               matmul,
+                               pool,
+                               reduction,
+                               rescale,
+                               resize,
+                               scatter_gather,
+                               shape,
+                               unary,
+                               variable}) {
       for (Declaration& declaration : declare()) all.push_back(std::move(declaration));
     }
     std::ranges::sort(all, {}, &Declaration::name);

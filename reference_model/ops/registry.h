@@ -22,6 +22,8 @@ namespace family {
 std::vector<Declaration> activation();
 std::vector<Declaration> arithmetic();
 std::vector<Declaration> bitwise();
+std::vector<Declaration> block_scaled_cast();
+std::vector<Declaration> block_scaled_products();
 std::vector<Declaration> cast();
 std::vector<Declaration> comparison();
 std::vector<Declaration> control_flow();
@@ -36,6 +38,7 @@ std::vector<Declaration> reduction();
 std::vector<Declaration> rescale();
 std::vector<Declaration> resize();
 std::vector<Declaration> scatter_gather();
+std::vector<Declaration> shape();
 std::vector<Declaration> unary();
 std::vector<Declaration> variable();
 

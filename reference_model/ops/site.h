@@ -61,6 +61,7 @@ class Site {
   std::span<Tensor* const> inputs;
   std::span<Tensor* const> outputs;
   SubgraphChecker check_subgraph;
+  bool draft = true;  // whether the graph may use TOSA 1.1
 
   // What the checks found.
   std::vector<Diagnostic> violations;

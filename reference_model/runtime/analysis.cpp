@@ -45,6 +45,7 @@ class Analyser {
     CheckedBlock& block = analysis_.blocks.emplace_back();
     block.source = &source;
     block.is_entry = active_.empty();
+    block.draft = graph_.version.minor > 0;
     active_.push_back(&source);
     std::vector<Diagnostic> violations;
     wire(block, variables_, stateful_blocks_, violations);
@@ -83,9 +84,7 @@ class Analyser {
       return check_element_type(site, block.values[id], graph_.version);
     };
     if (op.declaration == nullptr) {
-      const bool in_draft = graph_.version.minor > 0 && source.op != "UNKNOWN";
-      site.violate(in_draft ? rule::draft : rule::opcode,
-                   fmt::format("TOSA 1.0 has no operator {}", source.op));
+      site.violate(rule::opcode, fmt::format("TOSA has no operator {}", source.op));
     } else if (std::ranges::all_of(op.outputs, has_known_type) &&
                std::ranges::all_of(op.inputs, is_sound)) {
       Instance instance = instantiate(*op.declaration, source.attributes, graph_.version, site);
@@ -97,11 +96,12 @@ class Analyser {
     for (const ValueId id : op.outputs) {
       CheckedValue& output = block.values[id];
       // After a faulty operator, a declared shape still lets the rest be checked.
-      const bool has_type = output.tensor.type().is_static() && has_format(output.tensor.dtype());
+      const bool has_type =
+          output.tensor.type().is_static() && output.tensor.dtype() != DType::Unknown;
       if (output.variable || output.is_input || (!op.node && !has_type)) continue;
-      output.is_sound =
-          check_shape(site, output) && (output.is_constant ? load_constant(site, output)
-                                                           : output.tensor.dtype() != DType::Shape);
+      const bool is_faulty_shape = output.tensor.dtype() == DType::Shape && !op.node;
+      output.is_sound = check_shape(site, output) &&
+                        (output.is_constant ? load_constant(site, output) : !is_faulty_shape);
     }
     op.needs = site.needs;
     for (Diagnostic& violation : site.violations) violation.where = block.label(op.index);
@@ -110,9 +110,11 @@ class Analyser {
 
   static void note_constant_operands(const CheckedBlock& block, CheckedOperator& op, Site& site) {
     for (size_t i = 0; i < op.inputs.size(); ++i) {
-      if (operand_at(op.declaration->inputs, i)->kind != Operand::Constant) continue;
       const CheckedValue& value = block.values[op.inputs[i]];
-      if (!value.is_constant) site.need(ext_dynamic);
+      const bool is_shape = value.tensor.dtype() == DType::Shape;
+      const Operand& operand = *operand_at(op.declaration->inputs, i, op.inputs.size());
+      if (operand.kind != Operand::Constant && !is_shape) continue;
+      if (!value.is_constant && !is_shape) site.need(ext_dynamic);
       if (!value.tensor.has_data()) op.check_again = true;
     }
   }

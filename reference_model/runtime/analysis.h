@@ -44,6 +44,7 @@ struct CheckedOperator {
 struct CheckedBlock {
   const Block* source = nullptr;
   bool is_entry = false;
+  bool draft = false;  // It follows the rules of TOSA 1.1.
   std::vector<CheckedValue> values;
   std::vector<CheckedOperator> operators;  // in the order in which they run
   std::vector<ValueId> inputs;

@@ -5,7 +5,7 @@
 
 namespace assay {
 
-std::vector<Tensor> Plan::run(std::span<const Tensor> inputs) {
+std::vector<Tensor> Plan::run(std::span<const Tensor> inputs, std::span<const Tensor> places) {
   if (!is_prepared_) prepare();
   for (size_t i = 0; i < inputs.size(); ++i) {
     tensors_[block_.inputs[i]].set_buffer(inputs[i].buffer());
@@ -15,10 +15,17 @@ std::vector<Tensor> Plan::run(std::span<const Tensor> inputs) {
     Tensor& result = tensors_[id];
     if (result.buffer().use_count() != 1) result.set_buffer(allocate(result.type().bytes()));
   }
+  for (size_t i = 0; i < places.size(); ++i) {
+    if (!places[i].has_data() || !owns_output(i)) continue;
+    // This buffer owns nothing, so the next run replaces it.
+    tensors_[*output_results_[i]].set_buffer({Buffer(), places[i].buffer().get()});
+  }
 
+  const std::function<void()>& checkpoint = set_.context.options().checkpoint;
   using Clock = std::chrono::steady_clock;
   const bool timing = set_.observer != nullptr && set_.observer->wants_times();
   for (Group& group : groups_) {
+    if (checkpoint) checkpoint();
     const Clock::time_point start = timing ? Clock::now() : Clock::time_point();
     run_group(group);
     // The operators inside control flow are timed by their own plan.
@@ -64,7 +71,7 @@ bool Plan::run_tuned(const Group& group) {
   }
   const TunedKernel* kernel = group.kernel ? group.kernel.get() : for_this_run.get();
   return kernel != nullptr &&
-         kernel->run(set_.context, *head.inputs.front(), *group.steps.back().outputs.front());
+         kernel->run(set_.context, head.inputs, *group.steps.back().outputs.front());
 }
 
 void Plan::run_step(const Step& step) {

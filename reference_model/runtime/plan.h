@@ -37,7 +37,14 @@ class Plan final : public Subgraph {
   // The first run does this, so a block that never runs costs nothing.
   void prepare();
 
-  std::vector<Tensor> run(std::span<const Tensor> inputs) override;
+  std::vector<Tensor> run(std::span<const Tensor> inputs) override { return run(inputs, {}); }
+
+  // An output that the plan owns is computed in the elements of its place, if that has any.
+  std::vector<Tensor> run(std::span<const Tensor> inputs, std::span<const Tensor> places);
+
+  // Whether the output shares its elements with no input, constant or earlier output.
+  bool owns_output(size_t i) const { return output_results_[i].has_value(); }
+  const TensorType& output_type(size_t i) const { return tensors_[block_.outputs[i]].type(); }
 
  private:
   struct Step {
@@ -81,6 +88,7 @@ class Plan final : public Subgraph {
   Buffer arena_;
   std::vector<ValueId> results_;   // have buffers of their own, which callers may keep
   std::vector<ValueId> borrowed_;  // inputs and aliases: they have elements only during a run
+  std::vector<std::optional<ValueId>> output_results_;  // the result behind each owned output
 };
 
 }  // namespace assay

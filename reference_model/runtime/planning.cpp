@@ -1,6 +1,7 @@
 // Builds a Plan. Nothing here may change a result, or which failure is reported.
 #include <algorithm>
 #include <numeric>
+#include <set>
 
 #include "runtime/arena.h"
 #include "runtime/plan.h"
@@ -13,6 +14,13 @@ constexpr int64_t largest_folded_growth = 1 << 20;
 
 bool have_data(std::span<Tensor* const> tensors) {
   return std::ranges::all_of(tensors, &Tensor::has_data);
+}
+
+bool has_weights(const Declaration& op, std::span<Tensor* const> inputs) {
+  for (size_t i = 0; i < inputs.size(); ++i) {
+    if (op.inputs[i].kind == Operand::Weight && !inputs[i]->has_data()) return false;
+  }
+  return true;
 }
 
 int64_t total_bytes(std::span<Tensor* const> tensors) {
@@ -59,7 +67,7 @@ void Plan::prepare() {
   for (Group& group : groups_) {
     const Step& head = group.steps.front();
     if (!optimise || !head.is_tunable()) continue;
-    group.tune_each_run = head.op->check_again || !have_data(std::span{head.inputs}.subspan(1));
+    group.tune_each_run = head.op->check_again || !has_weights(*head.op->declaration, head.inputs);
     if (!group.tune_each_run) group.kernel = head.node->tune(call(head), group.epilogue);
   }
   lay_out_memory();
@@ -153,6 +161,13 @@ void Plan::lay_out_memory() {
     for (; !alive.empty() && alive.begin()->first == i; alive.erase(alive.begin())) {
       layout.release(alive.begin()->second.first, alive.begin()->second.second);
     }
+  }
+
+  std::set<ValueId> unclaimed(results_.begin(), results_.end());
+  output_results_.clear();
+  for (const ValueId id : block_.outputs) {
+    const bool is_owned = unclaimed.erase(owner[id]) > 0;
+    output_results_.push_back(is_owned ? std::optional(owner[id]) : std::nullopt);
   }
 
   // These buffers own nothing, and never leave the plan.

@@ -95,12 +95,39 @@ void Session::prepare_for(std::span<const Tensor> inputs) {
 
 std::vector<Tensor> Session::run(std::span<const Tensor> inputs) {
   prepare_for(inputs);
+  return evaluate(inputs, {});
+}
+
+void Session::run_into(std::span<const Tensor> inputs, std::span<Tensor> outputs) {
+  prepare_for(inputs);
+  const Plan& plan = prepared_.front().entry();
+  if (outputs.size() != output_names().size()) {
+    throw unusable(graph_.file, "the graph has {} outputs, but {} were given",
+                   output_names().size(), outputs.size());
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (!outputs[i].has_data() || outputs[i].type() == plan.output_type(i)) continue;
+    throw unusable(graph_.file, "output \"{}\" is {}, but its place is {}", output_names()[i],
+                   to_string(plan.output_type(i)), to_string(outputs[i].type()));
+  }
+  std::vector<Tensor> results = evaluate(inputs, outputs);
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (!outputs[i].has_data()) {
+      outputs[i] = plan.owns_output(i) ? std::move(results[i]) : results[i].clone();
+    } else if (!plan.owns_output(i)) {
+      outputs[i].copy_from(results[i]);
+    }
+  }
+}
+
+std::vector<Tensor> Session::evaluate(std::span<const Tensor> inputs,
+                                      std::span<const Tensor> places) {
   const DefaultFloatingPoint floating_point;
   context_.restart_iterations();
-  if (!context_.options().precise) return prepared_.front().entry().run(inputs);
+  if (!context_.options().precise) return prepared_.front().entry().run(inputs, places);
   std::vector<Tensor> wide(inputs.size());
   std::ranges::transform(inputs, wide.begin(), &Tensor::widened);
-  return prepared_.front().entry().run(wide);
+  return prepared_.front().entry().run(wide, places);
 }
 
 }  // namespace assay

@@ -42,8 +42,14 @@ class Session {
   // constant, so it must not be written.
   std::vector<Tensor> run(std::span<const Tensor> inputs);
 
+  // Writes each output that has elements in place; those must overlap no input and no other
+  // output. The rest get elements of their own, which may be written.
+  void run_into(std::span<const Tensor> inputs, std::span<Tensor> outputs);
+
  private:
   struct Prepared;
+
+  std::vector<Tensor> evaluate(std::span<const Tensor> inputs, std::span<const Tensor> places);
 
   Graph graph_;
   Context context_;

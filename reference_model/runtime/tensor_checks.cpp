@@ -16,18 +16,13 @@ void violate(Site& site, const Rule& rule, const CheckedValue& value) {
 
 bool check_element_type(Site& site, const CheckedValue& value, const Version& version) {
   const DType dtype = value.tensor.dtype();
-  const bool has_scales = value.declaration != nullptr && value.declaration->scales;
-  const bool from_draft = dtype > DType::Fp8E5M2 || has_scales;
-  if (dtype == DType::Unknown || (from_draft && version.minor == 0)) {
+  if (dtype == DType::Unknown) {
     violate(site, rule::tensor_type, value);
-  } else if (has_scales) {
-    site.violate(rule::draft, fmt::format("\"{}\" is block-scaled", value.name));
-  } else if (!has_format(dtype)) {
-    violate(site, rule::draft, value);
-  } else {
-    return true;
+    return false;
   }
-  return false;
+  return !site.error_if(dtype > DType::Fp8E5M2 && version.minor == 0, rule::tensor_type,
+                        "\"{}\" is {}, which only TOSA 1.1 has, and the graph is TOSA 1.0",
+                        value.name, to_string(value.tensor.type()));
 }
 
 bool check_shape(Site& site, const CheckedValue& value) {
@@ -37,6 +32,12 @@ bool check_shape(Site& site, const CheckedValue& value) {
     return false;
   }
   if (type.dtype == DType::Shape) return true;  // It may be empty, and levels do not limit it.
+
+  if (is_block_scaled(type.dtype) &&
+      (type.shape.empty() || type.shape.back() % scale_block_size != 0)) {
+    violate(site, rule::whole_blocks, value);
+    return false;
+  }
 
   const auto within = [&](int64_t amount, int64_t Level::*limit, const Rule& rule,
                           std::string_view what) {

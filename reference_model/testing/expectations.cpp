@@ -150,7 +150,9 @@ std::vector<Tensor> Example::run(const std::vector<TensorType>& outputs) const {
 }
 
 void for_each_row(const std::string& op, const std::function<void(const Types&)>& test) {
-  for (const TypeRow& row : find_operator(op)->rows) test(row.types);
+  for (const TypeRow& row : find_operator(op)->rows) {
+    if (!row.needs.draft) test(row.types);
+  }
 }
 
 void Coverage::record(const Diagnostic& failure) {

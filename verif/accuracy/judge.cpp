@@ -12,26 +12,25 @@
 namespace assay {
 namespace {
 
-struct Finding {
-  bool passes;
-  double allowed;
-};
+using Finding = ElementFinding;
 
 // tosa_reference_check_fp_bnd, with the error allowed towards zero given apart.
-Finding within(const Precision& p, DType dtype, double value, double reference, double away,
-               double towards) {
+Finding within(const Precision& p, double value, double reference, double away, double towards) {
   const bool is_below = (reference < 0) == (value > reference);
   const double allowed = is_below ? towards : away;
-  if (std::isnan(reference)) return {std::isnan(value), 0};
+  if (std::isnan(reference)) return {std::isnan(value) || !p.has_nan, 0};
   if (!std::isfinite(away)) return {true, away};
   if (reference < 0) value = -value;
+  const double high = reference < 0 ? -p.normal_lowest : p.normal_max;
+  const double low = reference < 0 ? -p.normal_max : p.normal_lowest;
   double ref_max = std::abs(reference) + away;
   double ref_min = std::abs(reference) - towards;
-  if (ref_max > p.normal_max) ref_max = HUGE_VAL;
-  if (ref_min > p.normal_max) ref_min = HUGE_VAL;
-  if (ref_min < -p.normal_max) ref_min = -HUGE_VAL;
+  // A type with neither NaN nor infinity saturates.
+  if (ref_max > high) ref_max = p.has_nan ? HUGE_VAL : high;
+  if (ref_min > high) ref_min = p.has_nan ? HUGE_VAL : high;
+  if (ref_min < low) ref_min = p.has_nan ? -HUGE_VAL : low;
   if (p.may_flush && value == 0) return {ref_min < p.normal_min, allowed};
-  if (dtype == DType::Fp8E4M3 && std::isnan(value)) return {ref_max == HUGE_VAL, allowed};
+  if (!p.has_infinity && std::isnan(value)) return {ref_max == HUGE_VAL, allowed};
   return {value >= ref_min && value <= ref_max, allowed};
 }
 
@@ -45,7 +44,7 @@ struct FloatJudge {
   double error_sum = 0;  // of a dot product, in its own units
   double error_squares = 0;
 
-  Finding allow(double error) const { return within(p, dtype, value, reference, error, error); }
+  Finding allow(double error) const { return within(p, value, reference, error, error); }
 
   Finding operator()(accuracy::Exact /*rule*/) const { return allow(0); }
   Finding operator()(accuracy::Range /*rule*/) const { return allow(0); }
@@ -53,7 +52,7 @@ struct FloatJudge {
 
   Finding operator()(accuracy::Ulp rule) const {
     const double ulp = p.ulp(reference);
-    return within(p, dtype, value, reference, rule.ulp * ulp,
+    return within(p, value, reference, rule.ulp * ulp,
                   (rule.lower != 0 ? rule.lower : rule.ulp) * ulp);
   }
 
@@ -78,6 +77,11 @@ struct FloatJudge {
 
   Finding operator()(const accuracy::RelativeToLargest& rule) const {
     return allow(std::max(p.error_bound(rule.largest, rule.ulp), rule.largest * rule.scale));
+  }
+
+  Finding operator()(accuracy::FromBlock /*rule*/) const {
+    if (!std::isfinite(reference) || reference == 0) return allow(0);
+    return allow(std::max(p.ulp(reference / bound) * bound, p.normal_min));
   }
 
   Finding operator()(accuracy::SpecialValues /*rule*/) const {
@@ -108,10 +112,15 @@ struct FloatJudge {
 // Counts failures, and keeps the element with the greatest error in proportion to its bound.
 class Tally {
  public:
-  explicit Tally(Verdict& verdict) : verdict_(verdict) {}
+  Tally(Verdict& verdict, std::vector<Finding>* each) : verdict_(verdict), each_(each) {}
+
+  void pass(double allowed) {
+    if (each_ != nullptr) each_->push_back({true, allowed});
+  }
 
   template <class Element>
   void add(bool passes, double error, double allowed, const Element& element) {
+    if (each_ != nullptr) each_->push_back({passes, allowed});
     // A passing NaN, infinity or flushed zero has no error to speak of.
     if (passes && !(error <= allowed)) return;
     verdict_.failing += passes ? 0 : 1;
@@ -124,6 +133,7 @@ class Tally {
 
  private:
   Verdict& verdict_;
+  std::vector<Finding>* each_;
   std::tuple<bool, double, double> worst_;
 };
 
@@ -140,12 +150,12 @@ std::string failed_statistics(const accuracy::DotProduct& rule, const FloatJudge
                      errors.error_squares, limit);
 }
 
-void judge_floats(const Tensor& result, const Expectation& expectation, Verdict& verdict) {
+void judge_floats(const Tensor& result, const Expectation& expectation, Verdict& verdict,
+                  Tally& tally) {
   const Tensor values = result.widened();
   const Tensor references = expectation.reference.widened();
   const Tensor bounds = expectation.bounds.widened();
   FloatJudge judge{result.dtype()};
-  Tally tally(verdict);
   for (int64_t i = 0; i < verdict.elements; ++i) {
     judge.value = values.data<double>()[i];
     judge.reference = references.data<double>()[i];
@@ -163,16 +173,50 @@ void judge_floats(const Tensor& result, const Expectation& expectation, Verdict&
   }
 }
 
-void judge_integers(const Tensor& result, const Expectation& expectation, Verdict& verdict) {
+// tosa_reference_check_scale: the scale may be a step off, and the values must then suit it.
+void judge_blocks(const Tensor& result, const Expectation& expectation, Verdict& verdict,
+                  Tally& tally) {
+  const Tensor given = result.widened();
+  const Tensor wanted = expectation.reference.widened();
+  const Precision p = Precision::of(result.dtype());
+  const bool is_exact = std::holds_alternative<accuracy::Exact>(expectation.rule);
+  const double ulps = is_exact ? 0 : info(result.dtype()).values == DType::Fp8E4M3 ? 2 : 1;
+  const auto* const values = given.data<double>();
+  const auto* const references = wanted.data<double>();
+  for (int64_t i = 0; i < verdict.elements; ++i) {
+    const double scale = values[verdict.elements + i / scale_block_size];
+    const double reference_scale = references[verdict.elements + i / scale_block_size];
+    if (std::isnan(reference_scale) && (!is_exact || std::isnan(scale))) {
+      tally.pass(HUGE_VAL);
+      continue;
+    }
+    const double scale_error = is_exact ? 0 : reference_scale;
+    const double reference = references[i] * reference_scale;
+    const double ulp = p.ulp(reference / scale);
+    const bool passes =
+        within(Precision::of(DType::Fp8UE8M0), scale, reference_scale, scale_error, scale_error)
+            .passes &&
+        within(p, values[i], reference / scale, ulps * ulp, ulps * ulp).passes;
+    tally.add(passes, std::abs(values[i] * scale - reference), ulps * ulp * scale, [&] {
+      return JudgedElement{index_of(result.shape(), i), values[i] * scale, reference,
+                           ulps * ulp * scale, std::max(ulp, p.ulp(p.normal_min)) * scale};
+    });
+  }
+}
+
+void judge_integers(const Tensor& result, const Expectation& expectation, Verdict& verdict,
+                    Tally& tally) {
   const auto* range = std::get_if<accuracy::Range>(&expectation.rule);
   const bool is_unsigned = range != nullptr && range->is_unsigned && result.element_size() < 8;
   const int64_t mask = is_unsigned ? (int64_t{1} << 8 * result.element_size()) - 1 : -1;
-  Tally tally(verdict);
   for (int64_t i = 0; i < verdict.elements; ++i) {
     const int64_t value = result.integer(i) & mask;
     const int64_t least = expectation.reference.integer(i) & mask;
     const int64_t most = range != nullptr ? expectation.bounds.integer(i) & mask : least;
-    if (least <= value && value <= most) continue;
+    if (least <= value && value <= most) {
+      tally.pass(0);
+      continue;
+    }
     const auto nearest = static_cast<double>(value < least ? least : most);
     tally.add(false, std::abs(static_cast<double>(value) - nearest), 0, [&] {
       return JudgedElement{index_of(result.shape(), i), static_cast<double>(value), nearest, 0, 1};
@@ -202,21 +246,26 @@ std::string Verdict::text() const {
                             worst->allowed / worst->ulp);
 }
 
-Verdict judge(const Tensor& result, const Expectation& expectation) {
+Verdict judge(const Tensor& result, const Expectation& expectation,
+              std::vector<ElementFinding>* each) {
   Verdict verdict{mode_of(expectation.rule), expectation.is_tolerance, result.size()};
-  if (result.dtype() == expectation.reference.dtype() &&
+  if (each == nullptr && result.dtype() == expectation.reference.dtype() &&
       std::holds_alternative<accuracy::Exact>(expectation.rule) &&
       result.bytes() == expectation.reference.bytes()) {
     return verdict;
   }
-  (info(result.dtype()).is_float ? judge_floats : judge_integers)(result, expectation, verdict);
+  const auto by_type = is_block_scaled(result.dtype()) ? judge_blocks
+                       : info(result.dtype()).is_float ? judge_floats
+                                                       : judge_integers;
+  Tally tally(verdict, each);
+  by_type(result, expectation, verdict, tally);
   return verdict;
 }
 
 std::string_view mode_of(const accuracy::Rule& rule) {
-  constexpr std::array names{"EXACT",          "ULP",          "ABS_ERROR",
-                             "PRECOMPUTED",    "DOT_PRODUCT",  "FP_SPECIAL",
-                             "REDUCE_PRODUCT", "MAX_RELATIVE", "RESCALE_INEXACT"};
+  constexpr std::array names{"EXACT",           "ULP",        "ABS_ERROR",      "PRECOMPUTED",
+                             "DOT_PRODUCT",     "FP_SPECIAL", "REDUCE_PRODUCT", "MAX_RELATIVE",
+                             "RESCALE_INEXACT", "FROM_BLOCK"};
   static_assert(names.size() == std::variant_size_v<accuracy::Rule>);
   return names.at(rule.index());
 }

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "core/tensor.h"
 #include "ops/accuracy.h"
@@ -40,8 +41,14 @@ struct Verdict {
   std::string text() const;
 };
 
-// The result has the reference's shape.
-Verdict judge(const Tensor& result, const Expectation& expectation);
+struct ElementFinding {
+  bool passes;
+  double allowed;  // error
+};
+
+// The result has the reference's shape. `each`, if given, gets a finding for every element.
+Verdict judge(const Tensor& result, const Expectation& expectation,
+              std::vector<ElementFinding>* each = nullptr);
 
 // In words that follow "judged by".
 std::string basis_of_verdict(bool is_tolerance, std::string_view mode);

@@ -25,7 +25,7 @@ Options in_fp64(Options options) {
 class WidenedOperator {
  public:
   WidenedOperator(const CheckedBlock& block, const CheckedOperator& op, Context& context)
-      : op_(op), context_(context), node_(op.node->widened()) {
+      : op_(op), draft_(block.draft), context_(context), node_(op.node->widened()) {
     for (const ValueId id : op.inputs) inputs.push_back(block.values[id].tensor);
     for (const ValueId id : op.outputs)
       outputs.emplace_back(block.values[id].tensor.type().widened());
@@ -49,10 +49,12 @@ class WidenedOperator {
     const std::span all{pointers_};
     return {{context_, all.first(inputs.size()), all.last(outputs.size()), {}},
             op_.declaration->rows[op_.row].types,
-            *node_};
+            *node_,
+            draft_};
   }
 
   const CheckedOperator& op_;
+  bool draft_;
   Context& context_;
   std::unique_ptr<Node> node_;
   std::vector<Tensor*> pointers_;

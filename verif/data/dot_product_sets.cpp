@@ -11,11 +11,15 @@
 namespace assay {
 namespace {
 
-// B: the largest value of the input type whose square the output type holds.
-double largest_factor(DType input, DType output) {
-  const Precision in = Precision::of(input);
-  const double root = std::min(std::sqrt(Precision::of(output).normal_max), in.normal_max);
-  return std::floor(root / in.ulp(root)) * in.ulp(root);
+// B: the largest value of both input types whose square the output type holds.
+double largest_factor(const DotProductSet& set) {
+  double root = std::sqrt(Precision::of(set.output).normal_max);
+  for (const DType input : {set.input, set.other_input}) {
+    const Precision in = Precision::of(is_block_scaled(input) ? DType::Fp32 : input);
+    root = std::min(root, in.normal_max);
+    root = std::floor(root / in.ulp(root)) * in.ulp(root);
+  }
+  return root;
 }
 
 // From an element's offset to k, its place in a sum.
@@ -29,6 +33,7 @@ std::function<int64_t(int64_t)> place_in_sum(const DotProductSet& set, int posit
   };
   if (set.op == "REDUCE_SUM") return along(set.axis);
   if (set.op == "MATMUL") return along(position == 0 ? 2 : 1);
+  if (set.op.starts_with("MATMUL_T")) return along(2);
   const int64_t per_first = element_count(shape) / (shape.empty() ? 1 : shape[0]);
   const bool depthwise = set.op == "DEPTHWISE_CONV2D";
   if (position == 1 && depthwise) {
@@ -71,6 +76,9 @@ Tensor DotProductSet::operand(int position, const TensorType& type) const {
       !info(input).is_float || !info(output).is_float) {
     throw unusable("", "there is no dot-product test set {} for {}", number, to_string(type));
   }
+  if (is_block_scaled(type.dtype)) {
+    return operand(position, {DType::Fp32, type.shape}).converted(type.dtype);
+  }
   // The imaginary input of FFT2D carries on from the real one.
   const int p = op == "FFT2D" ? 0 : position;
   const int64_t start = op == "FFT2D" ? position * type.size() : 0;
@@ -78,7 +86,7 @@ Tensor DotProductSet::operand(int position, const TensorType& type) const {
   const bool in_pairs = number == 0 || number == 4;
   const std::vector<float> own = set_data(3 * number + (in_pairs ? 1 : p), length);
   const std::vector<float> chooser = in_pairs ? set_data(3 * number, length) : own;
-  const double b = largest_factor(input, output);
+  const double b = largest_factor(*this);
   const auto terms = static_cast<double>(ks);
   const auto k_of = place_in_sum(*this, p, type.shape);
 

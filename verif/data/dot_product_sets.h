@@ -15,11 +15,13 @@ struct DotProductSet {
   int64_t ks;  // terms in each sum
   DType input;
   DType output;
-  Shape kernel = {};  // of a convolution or a pool
-  int64_t axis = 0;   // of REDUCE_SUM
+  Shape kernel = {};          // of a convolution or a pool
+  int64_t axis = 0;           // of REDUCE_SUM
+  DType other_input = input;  // if the two factors differ
 
   // The operand at `position`. Throws if the operator has no such data, or the shapes do not suit
-  // it.
+  // it. Block-scaled data is made in fp32 and cast; an operator that takes its parts as two tensors
+  // counts them as one position.
   Tensor operand(int position, const TensorType& type) const;
 };
 

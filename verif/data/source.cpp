@@ -9,8 +9,11 @@
 namespace assay {
 
 Interval Interval::of(DType dtype) {
-  if (info(dtype).is_float)
-    return {-Precision::of(dtype).normal_max, Precision::of(dtype).normal_max};
+  if (is_block_scaled(dtype)) return of(DType::Fp32);
+  if (info(dtype).is_float) {
+    const Precision p = Precision::of(dtype);
+    return {dtype == DType::Fp8UE8M0 ? p.normal_min : p.normal_lowest, p.normal_max};
+  }
   return visit_format(dtype, []<class T>(T) {
     // Beyond this a double is not exact.
     return Interval{std::max(static_cast<double>(T::lowest), -0x1p53),
@@ -40,6 +43,10 @@ double DataSource::any_magnitude(Interval interval) {
 }
 
 Tensor DataSource::tensor(const TensorType& type, Interval interval) {
+  if (is_block_scaled(type.dtype)) {
+    return tensor({DType::Fp32, type.shape}, interval).converted(type.dtype);
+  }
+  if (type.dtype == DType::Fp8UE8M0) interval.low = std::max(interval.low, 0x1p-127);
   Tensor result = Tensor::uninitialised(type);
   const bool is_wide = interval.high - interval.low > 3000;
   visit_format(type.dtype, [&]<class T>(T) {
@@ -74,13 +81,16 @@ Tensor DataSource::distinct_indices(const TensorType& type, int64_t high) {
 }
 
 Tensor full_range(const TensorType& type, int64_t start) {
+  if (is_block_scaled(type.dtype)) {
+    return Tensor::with_scales(full_range(type.values(), start), full_range(type.scales(), start));
+  }
   Tensor result = Tensor::uninitialised(type);
-  const Interval narrow = Interval::of(type.dtype);
-  const bool fills_its_storage = type.dtype != DType::Bool && type.dtype != DType::Int4;
-  const auto count = static_cast<int64_t>(fills_its_storage ? 0 : narrow.high - narrow.low + 1);
+  // Some types have fewer values than their storage.
+  const int bits = type.dtype == DType::Bool ? 1 : info(type.dtype).bits;
+  const bool is_int4 = type.dtype == DType::Int4;
+  const int64_t count = is_int4 ? 15 : bits < 8 ? 1 << bits : INT64_MAX;
   for (int64_t i = 0, size = type.size(); i < size; ++i) {
-    result.set_integer(
-        i, fills_its_storage ? start + i : static_cast<int64_t>(narrow.low) + (start + i) % count);
+    result.set_integer(i, (start + i) % count - (is_int4 ? 7 : 0));
   }
   return result;
 }

@@ -54,22 +54,25 @@ std::vector<double> rescale_operand(int position, Interval range, bool is_unsign
 }
 
 bool sums_many(const std::string& op) {
-  return op.ends_with("CONV2D") || op.ends_with("FFT2D") || op == "CONV3D" || op == "MATMUL" ||
-         op == "AVG_POOL2D" || op == "REDUCE_SUM" || op == "REDUCE_PRODUCT";
+  return op.ends_with("CONV2D") || op.ends_with("FFT2D") || op == "CONV3D" ||
+         op.starts_with("MATMUL") || op == "CONV2D_BLOCK_SCALED" || op.starts_with("AVG_POOL2D") ||
+         op == "REDUCE_SUM" || op == "REDUCE_PRODUCT";
 }
 
 }  // namespace
 
 std::vector<double> special_values(DType dtype) {
   if (dtype == DType::Bool) return {0, 1};
+  if (is_block_scaled(dtype)) return special_values(DType::Fp32);
+  if (dtype == DType::Fp8UE8M0) return {NAN, 0x1p-127, 0.5, 1, 2, 0x1p127};
   const auto [lowest, max] = Interval::of(dtype);
   if (!info(dtype).is_float) return {0, 1, -1, 2, -3, max, max - 1, lowest, lowest + 1};
   const Precision p = Precision::of(dtype);
   const double tiny = p.ulp(p.normal_min);
-  std::vector<double> values{NAN};
+  std::vector<double> values(p.has_nan ? 1 : 0, NAN);
   for (const double magnitude :
        {0.0, tiny, p.normal_min - tiny, p.normal_min, 0.5, 1.0, 1.5, 2.5, max, HUGE_VAL}) {
-    if (std::isinf(magnitude) && dtype == DType::Fp8E4M3) continue;
+    if (magnitude > max && !p.has_infinity) continue;
     values.insert(values.end(), {magnitude, -magnitude});
   }
   return values;
@@ -78,6 +81,9 @@ std::vector<double> special_values(DType dtype) {
 int64_t SpecialData::period(DType dtype) const { return std::ssize(combinations(*this, dtype)); }
 
 Tensor SpecialData::operand(int position, const TensorType& type, DataSource& source) const {
+  if (is_block_scaled(type.dtype)) {
+    return operand(position, {DType::Fp32, type.shape}, source).converted(type.dtype);
+  }
   const Interval range = Interval::of(type.dtype);
   if (set == "ALL_ZEROES") return tensor_of(type, {0});
   if (set == "ALL_MAX_VALUES") return tensor_of(type, {range.high});

@@ -79,7 +79,7 @@ class Generator {
   bool wants(std::string_view op) const {
     return request_.operators.empty() || std::ranges::count(request_.operators, op) > 0;
   }
-  bool has(Needs needs) const { return needs.met_by(request_.device); }
+  bool has(Needs needs) const { return needs.since_minor() == 0 && needs.met_by(request_.device); }
 
   RowCases cases_for(const Declaration& op, size_t row) const {
     RowCases cases{op, op.rows[row].types, DataSource(seed_for(request_.seed, row_name(op, row)))};
@@ -217,7 +217,10 @@ class Generator {
         ++rows;
       }
       for (const Rule* rule : op.rules) {
-        if (rows > 0 && rule->kind == Rule::ErrorIf)
+        // Only the draft's types can break these.
+        const bool is_from_draft =
+            rule->id.find(".block_") != rule->id.npos || rule->id == "cast.input_unsigned";
+        if (rows > 0 && rule->kind == Rule::ErrorIf && !is_from_draft)
           count(coverage_.rules, rule_name(op.name, rule->id));
       }
     }

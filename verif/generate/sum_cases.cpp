@@ -33,7 +33,7 @@ void add_matmuls(RowCases& row) {
   add("special", {2, 9, 3, 11},
       [&](int position, const Shape& shape) { return row.special(position, in, shape); });
   for (int number = 0; number < DotProductSet::count; ++number) {
-    const DotProductSet set{number, "MATMUL", 45, in, row.types[1]};
+    const DotProductSet set{number, "MATMUL", 45, in, row.type("out_t")};
     add(fmt::format("set{}", number), {2, 23, set.ks, 25}, [&](int position, const Shape& shape) {
       return set.operand(position, {in, shape});
     }).test_set = number;

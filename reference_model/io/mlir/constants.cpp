@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "core/packing.h"
 #include "io/mlir/numbers.h"
@@ -12,25 +13,6 @@ namespace {
 
 // MLIR gives each element whole bytes, where a graph packs those narrower than a byte.
 size_t width_of(DType dtype) { return ceil_divide(info(dtype).bits, 8); }
-
-Bytes pack_bits(std::string elements, const TensorType& type) {
-  const size_t bits = info(type.dtype).bits;
-  if (bits % 8 == 0) return Bytes(std::move(elements));
-  std::string packed(packed_size(type), '\0');
-  for (size_t bit = 0; bit < elements.size() * bits; ++bit) {
-    packed[bit / 8] |= (elements[bit / bits] >> (bit % bits) & 1) << (bit % 8);
-  }
-  return Bytes(std::move(packed));
-}
-
-Bytes unpack_bits(const Bytes& packed, size_t count, size_t bits) {
-  if (bits % 8 == 0) return packed.slice(0, count * bits / 8);
-  std::string elements(count, '\0');
-  for (size_t bit = 0; bit < count * bits; ++bit) {
-    elements[bit / bits] |= (packed.text()[bit / 8] >> (bit % 8) & 1) << (bit % bits);
-  }
-  return Bytes(std::move(elements));
-}
 
 constexpr std::string_view hex_digits = "0123456789ABCDEF";
 
@@ -60,6 +42,17 @@ class ElementReader {
       repeat();
     }
     scanner.expect_end();
+    return std::move(elements_);
+  }
+
+  // Numbers with commas between them.
+  std::string flat_list(std::string_view body) {
+    Scanner scanner(source_, body);
+    scanner.list("", [&] { number(scanner.word()); });
+    if (elements_.size() != size_) {
+      throw source_.error(body, fmt::format("this list has {} entries, but should have {}",
+                                            elements_.size() / width_, type_.size()));
+    }
     return std::move(elements_);
   }
 
@@ -200,7 +193,7 @@ Constant ConstantReader::read(std::string_view value) {
   if (!is_resource && !scanner.accept_word("dense")) throw scanner.expected("dense<...>");
   const std::string_view body = scanner.group();
   scanner.expect(":");
-  const Type type = read_type(document_, scan_type(scanner));
+  Type type = read_type(document_, scan_type(scanner));
   if (!type.tensor.is_static()) throw source.error(value, "a constant must have a static shape");
 
   const auto resource = is_resource ? document_.resources.find(body) : document_.resources.end();
@@ -215,35 +208,52 @@ Constant ConstantReader::read(std::string_view value) {
     throw source.error(value, "the constants would take over half of this machine's memory",
                        Status::Unsupported);
   }
-  ElementReader reader(source, type.tensor);
-  return {type, pack_bits(is_resource ? reader.resource(resource->second) : reader.dense(body),
-                          type.tensor)};
+  const TensorType values = type.tensor.values();
+  ElementReader reader(source, values);
+  const Bytes packed =
+      pack_bits(Bytes(is_resource ? reader.resource(resource->second) : reader.dense(body)),
+                info(values.dtype).bits);
+  if (!is_block_scaled(type.tensor.dtype)) return {type, packed};
+
+  if (type.scales.empty())
+    throw source.error(value, "a block-scaled constant must list its scales");
+  const TensorType scales{info(type.tensor.dtype).scales, {type.tensor.scales().size()}};
+  const Bytes scale_codes(ElementReader(source, scales).flat_list(std::exchange(type.scales, {})));
+  return {type, join_packed(type.tensor, packed, scale_codes)};
 }
 
 void write_constant(const Constant& constant, std::string& text) {
   const TensorType& type = constant.type.tensor;
-  const std::string type_text = write_tensor_type(constant.type);
   if (!type.is_static() || type.shape.size() > deepest_nesting) {
     throw unusable("", "MLIR has no constant of type {}", to_string(type));
   }
   if (const auto fault = packing_fault(type, constant.packed)) throw unusable("", "{}", *fault);
+  std::string scales;
+  if (is_block_scaled(type.dtype)) {
+    const Bytes codes = split_packed(type, constant.packed).second.slice(0, type.scales().size());
+    for (const uint8_t code : codes.text()) {
+      scales += scales.empty() ? "" : ", ";
+      scales += write_number(code, info(type.dtype).scales, false);
+    }
+  }
   const Bytes whole = unpack_bits(constant.packed, type.size(), info(type.dtype).bits);
   const std::string_view elements = whole.text();
   const size_t width = width_of(type.dtype);
 
-  // Versions of MLIR disagree on booleans in hex, and it has no literals for mxint8.
+  // Versions of MLIR disagree on booleans in hex, and it has no literals for mxint8 or for
+  // block-scaled values.
   constexpr int64_t longest_list = 16;
   const bool is_splat = !elements.empty() && elements.starts_with(elements.substr(width));
   const bool is_long = !is_splat && type.size() > longest_list && type.dtype != DType::Bool;
   text += "dense<";
-  if (is_long || type.dtype == DType::MxInt8) {
+  if (is_long || type.dtype == DType::MxInt8 || !scales.empty()) {
     write_hex(elements, text);
   } else if (is_splat) {
     write_list(elements.substr(0, width), {}, constant.type, text);
   } else if (!elements.empty()) {
     write_list(elements, type.shape, constant.type, text);
   }
-  text += "> : " + type_text;
+  text += "> : " + write_tensor_type({type, constant.type.is_unsigned, scales});
 }
 
 }  // namespace assay::mlir

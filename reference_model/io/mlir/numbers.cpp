@@ -9,35 +9,11 @@
 namespace assay::mlir {
 namespace {
 
-// The block formats of TOSA 1.1 have so few values that the nearest can be searched for.
-std::optional<uint64_t> nearest_block_element(double value, DType dtype) {
-  if (dtype == DType::Fp8UE8M0) {
-    const double code = std::round(std::log2(value)) + 127;
-    return code >= 0 && code < 255 ? std::optional<uint64_t>(code) : std::nullopt;
-  }
-  const int fraction_bits = dtype == DType::Fp6E2M3 ? 3 : dtype == DType::Fp6E3M2 ? 2 : 1;
-  const int bias = dtype == DType::Fp6E3M2 ? 3 : 1;
-  const auto distance = [&](int code) {
-    const int exponent = std::max(code >> fraction_bits, 1);
-    const int significand = code - ((exponent - 1) << fraction_bits);
-    return std::abs(std::ldexp(significand, exponent - bias - fraction_bits) - std::abs(value));
-  };
-  const int sign = 1 << (info(dtype).bits - 1);
-  int best = 0;
-  for (int code = 1; code < sign; ++code) {
-    if (distance(code) < distance(best) || (distance(code) == distance(best) && code % 2 == 0)) {
-      best = code;
-    }
-  }
-  return std::signbit(value) ? best | sign : best;
-}
-
 std::optional<uint64_t> read_decimal_float(std::string_view literal, DType dtype) {
   double value = 0;
   const char* const end = literal.data() + literal.size();
   const auto result = std::from_chars(literal.data(), end, value);
   if (result.ec != std::errc() || result.ptr != end || !std::isfinite(value)) return std::nullopt;
-  if (!has_format(dtype)) return nearest_block_element(value, dtype);
   return visit_format(dtype, [&]<class T>(T) {
     uint64_t bits = 0;
     if constexpr (T::is_float) {
@@ -49,7 +25,6 @@ std::optional<uint64_t> read_decimal_float(std::string_view literal, DType dtype
 }
 
 double float_of(uint64_t bits, DType dtype) {
-  if (!has_format(dtype)) return NAN;
   return visit_format(dtype, [&]<class T>(T) {
     Storage<T> stored{};
     std::memcpy(&stored, &bits, sizeof stored);
@@ -60,8 +35,10 @@ double float_of(uint64_t bits, DType dtype) {
 }  // namespace
 
 std::optional<uint64_t> read_number(std::string_view literal, DType dtype) {
+  if (!has_format(dtype)) return std::nullopt;
   const DTypeInfo& type = info(dtype);
-  if (type.is_float && !literal.starts_with("0x")) return read_decimal_float(literal, dtype);
+  const bool is_float = type.is_float && dtype != DType::MxInt8;  // MLIR spells its codes.
+  if (is_float && !literal.starts_with("0x")) return read_decimal_float(literal, dtype);
   if (dtype == DType::Bool && (literal == "true" || literal == "false")) return literal == "true";
 
   // An integer has no sign of its own, so i8 takes -128 to 255.
@@ -79,7 +56,7 @@ std::string write_number(uint64_t bits, DType dtype, bool is_unsigned) {
     return is_unsigned ? std::to_string(bits)
                        : std::to_string(static_cast<int64_t>(bits << unused) >> unused);
   }
-  const double value = float_of(bits, dtype);
+  const double value = has_format(dtype) ? float_of(bits, dtype) : NAN;
   if (!std::isfinite(value)) return fmt::format("0x{:X}", bits);
   // Nine digits tell any two floats apart, and MLIR needs the point.
   const std::string brief = fmt::format("{:.1e}", value);

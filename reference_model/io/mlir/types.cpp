@@ -55,11 +55,38 @@ void scan_dimensions(Scanner& scanner, TensorType& type) {
   }
 }
 
+constexpr std::string_view block_scaled = "!tosa.block_scaled";
+constexpr std::string_view block_shape = "BLOCK_SHAPE_32";
+constexpr std::string_view scaled_mxint8 = "mxi8";
+
+// <BLOCK_SHAPE_32:f8E8M0FNU:f4E2M1FN>, perhaps with ", {scales}" before the end
+Type read_block_scaled(const Document& document, Scanner& scanner) {
+  const Scanner before = scanner;
+  const auto part = [&] {
+    scanner.expect(":");
+    const std::string_view word = scanner.word();
+    return word == scaled_mxint8 ? DType::MxInt8 : read_element_type(document, word).tensor.dtype;
+  };
+  scanner.expect("<");
+  scanner.expect(block_shape);
+  const DType scales = part();
+  Type type{{block_scaled_type(part(), scales)}};
+  if (type.tensor.dtype == DType::Unknown)
+    throw before.expected("a block-scaled type that TOSA has");
+  if (scanner.accept(",")) {
+    if (scanner.peek() != '{') throw scanner.expected("'{'");
+    type.scales = scanner.group();
+  }
+  scanner.expect(">");
+  return type;
+}
+
 }  // namespace
 
 Type read_element_type(const Document& document, std::string_view text) {
   Scanner scanner = document.scan(text);
   std::string_view word = scanner.word();
+  if (word == block_scaled) return read_block_scaled(document, scanner);
   if (word.starts_with("!quant.")) {
     scanner.expect("<");
     word = scanner.word();
@@ -98,10 +125,16 @@ Type read_type(const Document& document, std::string_view text) {
   const Type element = read_element_type(document, scan_type(scanner));
   if (!scanner.at(",")) scanner.expect(">");  // An encoding may follow, which changes no value.
   tensor.dtype = element.tensor.dtype;
-  return {std::move(tensor), element.is_unsigned};
+  return {std::move(tensor), element.is_unsigned, element.scales};
 }
 
 std::string write_element_type(DType dtype, bool is_unsigned) {
+  if (is_block_scaled(dtype)) {
+    const DType values = info(dtype).values;
+    return fmt::format(
+        "{}<{}:{}:{}>", block_scaled, block_shape, write_element_type(info(dtype).scales),
+        values == DType::MxInt8 ? std::string(scaled_mxint8) : write_element_type(values));
+  }
   const auto* match = std::ranges::find(element_names, dtype, &ElementName::dtype);
   if (match == element_names.end()) throw unusable("", "MLIR has no type {}", name_of(dtype));
   return (is_unsigned ? "u" : "") + std::string(match->name);
@@ -113,7 +146,9 @@ std::string write_tensor_type(const Type& type) {
     if (size < dynamic) throw unusable("", "MLIR has no type {}", to_string(type.tensor));
     text += size == dynamic ? "?x" : std::to_string(size) + "x";
   }
-  return text + write_element_type(type.tensor.dtype, type.is_unsigned) + ">";
+  text += write_element_type(type.tensor.dtype, type.is_unsigned);
+  if (!type.scales.empty()) text.insert(text.size() - 1, fmt::format(", {{{}}}", type.scales));
+  return text + ">";
 }
 
 std::string write_type(const Type& type) {

@@ -11,6 +11,7 @@ namespace assay::mlir {
 struct Type {
   TensorType tensor;
   bool is_unsigned = false;
+  std::string_view scales;  // The type of a block-scaled constant lists them: "1.0, 2.0".
 };
 
 // A quantised type stands for the integers that store it, and `index` for DType::Shape.

@@ -36,9 +36,6 @@ class Values {
  public:
   explicit Values(const Block& block) {
     for (const TensorDeclaration& tensor : block.tensors) {
-      if (tensor.scales) {
-        throw file_error(Status::Unsupported, "", "Assay cannot write block-scaled tensors");
-      }
       if (!declared_.emplace(tensor.name, &tensor).second) {
         throw unusable("", "\"{}\" is declared twice", tensor.name);
       }

@@ -57,7 +57,10 @@ TEST_CASE("a graph comes back from its file as it was, in either version") {
     Graph graph = varied_graph();
     graph.version = version;
     graph.compatibility_features = version.minor == 1 ? 2 : 0;
-    graph.blocks[1].tensors[0].scales = {DType::Fp8UE8M0, 32, Bytes("scales")};
+    graph.blocks[1].tensors.push_back({"scaled",
+                                       {DType::BlockFp4E2M1, {32}},
+                                       Bytes("sixteen of these"
+                                             "s")});
     const Graph read = parse_tosa(serialise_tosa(graph), "m.tosa");
     CHECK(read.version == version);
     CHECK(read.compatibility_features == graph.compatibility_features);

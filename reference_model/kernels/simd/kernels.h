@@ -11,11 +11,15 @@ namespace assay::simd {
 // How sums of products are formed. Each vector lane holds one sum, and takes one word of either
 // operand at each step. Floating-point steps multiply and then add, each with its own rounding.
 enum class Arithmetic : uint8_t {
-  Bytes,    // words of four uint8 by four int8, into int32; only where that is one instruction
-  Shorts,   // words of two int16, into int32
-  Floats,   // float
-  Halves,   // float, with every step rounded to fp16
-  Doubles,  // double
+  Bytes,        // words of four uint8 by four int8, into int32; only where that is one instruction
+  Shorts,       // words of two int16, into int32
+  Floats,       // float
+  Halves,       // float, with every step rounded to fp16
+  Doubles,      // double
+  BrainFloats,  // float, with every step rounded to bf16
+  // Each 32 words are summed apart, and then multiplied by both operands' next words: their scales.
+  ScaledFloats,
+  ScaledDoubles,
 };
 
 // A block of rows times a matrix of weights.

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "kernels/simd/kernels.h"
+#include "numeric/dtype.h"
 
 // Highway compiles what follows once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -82,40 +83,106 @@ struct Halves {
   }
 };
 
+struct BrainFloats {
+  using Word = float;
+  static HWY_INLINE Vector<Word> step(Vector<Word> sum, Vector<Word> a, Vector<Word> b) {
+    return round(hn::Add(sum, round(hn::Mul(a, b))));
+  }
+
+  // A NaN stays one: those that reach here have no low bits to carry.
+  static HWY_INLINE Vector<Word> round(Vector<Word> x) {
+    const hn::ScalableTag<uint32_t> d;
+    const auto bits = hn::BitCast(d, x);
+    const auto half = hn::Add(hn::Set(d, 0x7fff), hn::And(hn::ShiftRight<16>(bits), hn::Set(d, 1)));
+    return hn::BitCast(hn::ScalableTag<float>(),
+                       hn::And(hn::Add(bits, half), hn::Set(d, 0xffff0000)));
+  }
+};
+
+template <class Float>
+struct Scaled {
+  using Word = Float;
+  static constexpr bool by_block = true;
+
+  // The factors are so narrow that their product is exact in a float, and so fusing changes
+  // nothing. Doubles may hold the unrounded values of precise evaluation.
+  static HWY_INLINE Vector<Word> step(Vector<Word> sum, Vector<Word> a, Vector<Word> b) {
+    if constexpr (std::is_same_v<Float, float>) return hn::MulAdd(a, b, sum);
+    return Native<Float>::step(sum, a, b);
+  }
+};
+
 // As wide a tile as leaves registers for the operands: x86 has 16 until AVX-512.
 constexpr int panel_vectors = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_EMU128 ? 2 : 4;
 
 template <class Word>
 constexpr int64_t lanes = hn::MaxLanes(hn::ScalableTag<Word>());
 
-template <class Sums, int Rows, int Vectors>
-HWY_INLINE void multiply_tile(const ProductBlock& block, int64_t first_row, int64_t first_column) {
-  using Word = typename Sums::Word;
+template <class Word, int Rows, int Vectors>
+using Tile = std::array<std::array<Vector<Word>, Vectors>, Rows>;
+
+template <class Word>
+HWY_INLINE Vector<Word> broadcast_word(const std::byte* row, int64_t k) {
+  Word word;
+  std::memcpy(&word, row + k * sizeof word, sizeof word);
+  return hn::Set(hn::ScalableTag<Word>(), word);
+}
+
+// Sums the words [k, last) of each row, with weights that start at those of word k.
+template <class Sums, int Rows, int Vectors, class Word>
+HWY_INLINE void sum_words(const std::array<const std::byte*, Rows>& rows, const Word* weights,
+                          int64_t k, int64_t last, Tile<Word, Rows, Vectors>& sums) {
   const hn::ScalableTag<Word> d;
-  std::array<const std::byte*, Rows> rows;
-  std::array<std::array<Vector<Word>, Vectors>, Rows> sums{};
+#pragma GCC unroll 8
   for (int r = 0; r < Rows; ++r) {
-    rows[r] = block.rows + std::min(first_row + r, block.row_count - 1) * block.row_bytes;
+#pragma GCC unroll 4
     for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(d);
   }
-
-  const int64_t depth = block.depth;
-  const int64_t columns = block.columns;
-  const Word* weights = reinterpret_cast<const Word*>(block.weights) + first_column * depth;
-  int64_t k = 0;
   do {
 #pragma GCC unroll 8
     for (int r = 0; r < Rows; ++r) {
-      Word word;
-      std::memcpy(&word, rows[r] + k * sizeof word, sizeof word);
-      const auto a = hn::Set(d, word);
+      const auto a = broadcast_word<Word>(rows[r], k);
 #pragma GCC unroll 4
       for (int v = 0; v < Vectors; ++v) {
         sums[r][v] = Sums::step(sums[r][v], a, hn::Load(d, weights + v * lanes<Word>));
       }
     }
     weights += Vectors * lanes<Word>;
-  } while (++k < depth);
+  } while (++k < last);
+}
+
+template <class Sums, int Rows, int Vectors>
+HWY_INLINE void multiply_tile(const ProductBlock& block, int64_t first_row, int64_t first_column) {
+  using Word = typename Sums::Word;
+  const hn::ScalableTag<Word> d;
+  std::array<const std::byte*, Rows> rows;
+  for (int r = 0; r < Rows; ++r) {
+    rows[r] = block.rows + std::min(first_row + r, block.row_count - 1) * block.row_bytes;
+  }
+
+  const int64_t depth = block.depth;
+  const int64_t columns = block.columns;
+  const Word* weights = reinterpret_cast<const Word*>(block.weights) + first_column * depth;
+  Tile<Word, Rows, Vectors> sums{};
+  if constexpr (requires { Sums::by_block; }) {
+    constexpr int64_t width = Vectors * lanes<Word>;
+    for (int64_t k = 0, scale = scale_block_size; k < depth;
+         k = scale + 1, scale = k + scale_block_size) {
+      Tile<Word, Rows, Vectors> parts{};
+      sum_words<Sums, Rows, Vectors>(rows, weights + k * width, k, scale, parts);
+#pragma GCC unroll 8
+      for (int r = 0; r < Rows; ++r) {
+        const auto a = broadcast_word<Word>(rows[r], scale);
+#pragma GCC unroll 4
+        for (int v = 0; v < Vectors; ++v) {
+          const auto b = hn::Load(d, weights + scale * width + v * lanes<Word>);
+          sums[r][v] = Native<Word>::step(sums[r][v], parts[r][v], hn::Mul(a, b));
+        }
+      }
+    }
+  } else {
+    sum_words<Sums, Rows, Vectors>(rows, weights, 0, depth, sums);
+  }
 
   Word* out = reinterpret_cast<Word*>(block.sums) + first_row * columns + first_column;
 #pragma GCC unroll 8
@@ -187,9 +254,12 @@ void depthwise(const DepthwiseRow& row) {
 }
 
 template <class Sums>
-constexpr SumKernels kernels_of{lanes<typename Sums::Word>,
-                                lanes<typename Sums::Word>* panel_vectors, multiply<Sums>,
-                                depthwise<Sums>};
+constexpr SumKernels products_of{lanes<typename Sums::Word>,
+                                 lanes<typename Sums::Word>* panel_vectors, multiply<Sums>};
+
+template <class Sums>
+constexpr SumKernels kernels_of{products_of<Sums>.lanes, products_of<Sums>.panel_columns,
+                                multiply<Sums>, depthwise<Sums>};
 
 }  // namespace
 
@@ -201,7 +271,8 @@ const SumKernels& sum_kernels(Arithmetic arithmetic) {
     SumKernels{},
 #endif
         kernels_of<Shorts>, kernels_of<Native<float>>, kernels_of<Halves>,
-        kernels_of<Native<double>>
+        kernels_of<Native<double>>, products_of<BrainFloats>, products_of<Scaled<float>>,
+        products_of<Scaled<double>>
   };
   return all.at(static_cast<size_t>(arithmetic));
 }

@@ -15,7 +15,11 @@ class Generator : public Random {
 
   Types row_of(const std::string& op) {
     const std::vector<TypeRow>& rows = find_operator(op)->rows;
-    return rows[chance(3) ? 0 : between(0, std::ssize(rows) - 1)].types;
+    return rows[chance(3) ? 0
+                          : between(0, std::ranges::count(
+                                           rows, false, [](auto& row) { return row.needs.draft; }) -
+                                           1)]
+        .types;
   }
 
   // Around the widths of vectors and panels.
@@ -132,7 +136,7 @@ class Generator : public Random {
   bool matmul() {
     const Types t = row_of("MATMUL");
     const Shape a{between(1, 3), one_of({1, 2, 6, 7, 13, 200}), one_of({1, 3, 8, 41, 700})};
-    const TensorType type{t[1], {a[0], a[1], a[1] * a[2] > 10'000 ? 5 : channels()}};
+    const TensorType type{t[2], {a[0], a[1], a[1] * a[2] > 10'000 ? 5 : channels()}};
     return finish(
         main.apply("MATMUL",
                    {main.input(data(t[0], a)), operand(data(t[0], {a[0], a[2], type.shape[2]})),

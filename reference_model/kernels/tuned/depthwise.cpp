@@ -35,7 +35,8 @@ class Depthwise final : public TunedKernel {
     }
   }
 
-  bool run(Context& context, const Tensor& input, Tensor& output) const override {
+  bool run(Context& context, std::span<Tensor* const> inputs, Tensor& output) const override {
+    const Tensor& input = *inputs.front();
     const Tensor source = multiplier_ == 1 ? input : with_repeated_channels(context, input);
     const int64_t cost = x_.output() * channels_ * (y_.kernel * x_.kernel + 4);
     return context.pool().for_ranges(

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/convert.h"
 #include "kernels/strided_copy.h"
 
 namespace assay {
@@ -11,7 +12,7 @@ namespace {
 using simd::Arithmetic;
 
 template <class From, class To>
-void convert(Isa isa, const std::byte* from, std::byte* to, int64_t count, int32_t offset) {
+void convert_words(Isa isa, const std::byte* from, std::byte* to, int64_t count, int32_t offset) {
   const auto* const source = reinterpret_cast<const Storage<From>*>(from);
   auto* const target = reinterpret_cast<To*>(to);
   vectorised(isa, [=] {
@@ -28,13 +29,13 @@ void convert(Isa isa, const std::byte* from, std::byte* to, int64_t count, int32
 template <class T>
 auto converter_from(Arithmetic arithmetic, int64_t width) {
   if constexpr (T::is_float) {
-    return convert<T, Value<T>>;
+    return convert_words<T, Value<T>>;
   } else if constexpr (sizeof(Storage<T>) <= 2) {
-    if (arithmetic == Arithmetic::Doubles) return convert<T, double>;
-    if (width == 4) return convert<T, int32_t>;
-    return width == 2 ? convert<T, int16_t> : convert<T, uint8_t>;
+    if (arithmetic == Arithmetic::Doubles) return convert_words<T, double>;
+    if (width == 4) return convert_words<T, int32_t>;
+    return width == 2 ? convert_words<T, int16_t> : convert_words<T, uint8_t>;
   } else {
-    return decltype(&convert<Int8, uint8_t>){};
+    return decltype(&convert_words<Int8, uint8_t>){};
   }
 }
 
@@ -116,13 +117,58 @@ std::optional<SumSetup> set_up_integer_sums(Isa isa, const DotProducts& products
   return setup;
 }
 
+Arithmetic float_arithmetic(const DotProducts& products) {
+  const bool by_block = products.weight_scales != nullptr;
+  if (products.input == DType::Fp64)
+    return by_block ? Arithmetic::ScaledDoubles : Arithmetic::Doubles;
+  if (products.accumulator == DType::Fp16) return Arithmetic::Halves;
+  if (products.accumulator == DType::Bf16) return Arithmetic::BrainFloats;
+  return by_block ? Arithmetic::ScaledFloats : Arithmetic::Floats;
+}
+
 }  // namespace
+
+DotProducts with_plain_operands(Context& context, DotProducts products) {
+  if (products.weight_scales != nullptr) {
+    products.weights = with_scales_inline(context, products.weights, *products.weight_scales);
+    products.input = products.weights.dtype();
+    return products;
+  }
+  // Any other value is exact in the accumulator's type.
+  const auto plain = [&](DType dtype) {
+    if (dtype == DType::BlockFp64) return DType::Fp64;
+    const bool rounds = dtype == DType::Fp16 && products.accumulator == DType::Bf16;
+    return is_block_scaled(dtype) || rounds ? products.accumulator : dtype;
+  };
+  products.input = plain(products.input);
+  products.weights = read_as(context, products.weights, plain(products.weights.dtype()));
+  return products;
+}
+
+Tensor with_scales_inline(Context& context, const Tensor& values, const Tensor& scales) {
+  const bool is_wide = values.dtype() == DType::Fp64;
+  Shape shape = values.shape();
+  shape.back() += scales.shape().back();
+  Tensor result = Tensor::uninitialised({is_wide ? DType::Fp64 : DType::Fp32, shape});
+  const Arithmetic arithmetic = is_wide ? Arithmetic::Doubles : Arithmetic::Floats;
+  const int64_t word = word_size(arithmetic);
+  const Converter convert_values(context.isa(), values.dtype(), 0, arithmetic, word);
+  const Converter convert_scale(context.isa(), scales.dtype(), 0, arithmetic, word);
+  context.pool().for_ranges(scales.size(), 100, [&](int64_t block, int64_t last) {
+    for (; block < last; ++block) {
+      std::byte* const to = result.data() + block * (scale_block_size + 1) * word;
+      convert_values(values.data() + block * scale_block_size * values.element_size(), to,
+                     scale_block_size);
+      convert_scale(scales.data() + block * scales.element_size(), to + scale_block_size * word, 1);
+    }
+    return true;
+  });
+  return result;
+}
 
 std::optional<SumSetup> set_up_sums(Isa isa, const DotProducts& products, const Tensor& weights,
                                     int64_t channels, PadsWithZeros pads, MayUseBytes bytes) {
-  SumSetup setup{products.accumulator == DType::Fp16 ? Arithmetic::Halves : Arithmetic::Floats,
-                 std::vector<double>(channels), products.input_zp};
-  if (products.input == DType::Fp64) setup.arithmetic = Arithmetic::Doubles;
+  SumSetup setup{float_arithmetic(products), std::vector<double>(channels), products.input_zp};
   if (const Tensor* bias = products.bias) {
     for (int64_t i = 0; i < channels; ++i) setup.bias[i] = bias->number(bias->size() == 1 ? 0 : i);
   }

@@ -25,7 +25,9 @@ std::optional<SumSetup> set_up_sums(Isa isa, const DotProducts& products, const 
 
 // Bytes in a word, which is what a vector lane takes at each step.
 inline int64_t word_size(simd::Arithmetic arithmetic) {
-  return arithmetic == simd::Arithmetic::Doubles ? 8 : 4;
+  return arithmetic == simd::Arithmetic::Doubles || arithmetic == simd::Arithmetic::ScaledDoubles
+             ? 8
+             : 4;
 }
 
 // Converts elements to the kernels' type, subtracting an offset from integers.
@@ -45,6 +47,13 @@ class Converter {
   int32_t offset_;
   bool changes_nothing_;
 };
+
+// The same sums, of operands that a Converter takes. The input must first be read as their `input`
+// type, or have its scales put inline.
+DotProducts with_plain_operands(Context& context, DotProducts products);
+
+// Floats, or doubles, in which each block of values is followed by its scale.
+Tensor with_scales_inline(Context& context, const Tensor& values, const Tensor& scales);
 
 // [batch][row][column] to [batch][column][row].
 Tensor transposed(Context& context, const Tensor& matrices);

@@ -1,8 +1,9 @@
-// The dot-product engine behind CONV2D, CONV3D, TRANSPOSE_CONV2D and MATMUL. It works through the
-// output in blocks of rows that stay in cache: gather, convert, multiply, finish.
+// The dot-product engine behind the dense convolutions and the matrix products. It works through
+// the output in blocks of rows that stay in cache: gather, convert, multiply, finish.
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/convert.h"
 #include "kernels/tuned/finisher.h"
 #include "kernels/tuned/operands.h"
 #include "kernels/tuned/patches.h"
@@ -32,6 +33,8 @@ class Product final : public TunedKernel {
         term_size_(term_size(setup.arithmetic)),
         depth_(ceil_divide(terms_ * term_size_, word_size_)),
         matrix_bytes_(round_up(columns_, kernels_.lanes) * depth_ * word_size_),
+        input_type_(products.input),
+        sums_by_block_(products.weight_scales != nullptr),
         patches_(std::move(patches)),
         convert_(context.isa(), products.input, setup.input_offset, setup.arithmetic, term_size_),
         finisher_(make_finisher(context.isa(), setup.arithmetic, products, setup.bias)),
@@ -48,7 +51,9 @@ class Product final : public TunedKernel {
     });
   }
 
-  bool run(Context& context, const Tensor& input, Tensor& output) const override {
+  bool run(Context& context, std::span<Tensor* const> inputs, Tensor& output) const override {
+    const Tensor input = sums_by_block_ ? with_scales_inline(context, *inputs[0], *inputs[1])
+                                        : read_as(context, *inputs[0], input_type_);
     const int64_t rows = output.size() / columns_ / batches_;
     const int64_t block = block_rows(rows, context.pool().threads());
     const int64_t blocks = ceil_divide(rows, block);
@@ -139,6 +144,8 @@ class Product final : public TunedKernel {
   int64_t term_size_;
   int64_t depth_;  // words in a row
   int64_t matrix_bytes_;
+  DType input_type_;
+  bool sums_by_block_;
   std::optional<Patches> patches_;
   Converter convert_;
   std::unique_ptr<Finisher> finisher_;
@@ -156,8 +163,9 @@ std::unique_ptr<TunedKernel> tune_product(Context& context, const DotProducts& p
 
 }  // namespace
 
-std::unique_ptr<TunedKernel> tune_convolution(Context& context, const DotProducts& products,
+std::unique_ptr<TunedKernel> tune_convolution(Context& context, const DotProducts& given,
                                               const Window& window) {
+  const DotProducts products = with_plain_operands(context, given);
   const Tensor& weights = products.weights;
   std::optional<Patches> patches;
   if (!window.depth.is_pointwise() || !window.height.is_pointwise() ||
@@ -173,6 +181,11 @@ std::unique_ptr<TunedKernel> tune_convolution(Context& context, const DotProduct
 
 std::unique_ptr<TunedKernel> tune_matmul(Context& context, const DotProducts& products) {
   return tune_product(context, products, transposed(context, products.weights), std::nullopt);
+}
+
+std::unique_ptr<TunedKernel> tune_transposed_matmul(Context& context, const DotProducts& given) {
+  const DotProducts products = with_plain_operands(context, given);
+  return tune_product(context, products, products.weights, std::nullopt);
 }
 
 }  // namespace assay

@@ -21,7 +21,8 @@ class TunedRescale final : public TunedKernel {
   TunedRescale(Isa isa, DType input, const Epilogue& epilogue)
       : rescaler_(isa, input, epilogue, std::array{-epilogue.rescale->input_zp}) {}
 
-  bool run(Context& context, const Tensor& input, Tensor& output) const override {
+  bool run(Context& context, std::span<Tensor* const> inputs, Tensor& output) const override {
+    const Tensor& input = *inputs.front();
     return context.pool().for_ranges(input.size(), 3, [&](int64_t first, int64_t last) {
       return rescaler_.run(input.data() + first * input.element_size(), first, last - first,
                            output);

@@ -18,7 +18,8 @@ namespace assay {
 class TunedKernel {
  public:
   virtual ~TunedKernel() = default;
-  [[nodiscard]] virtual bool run(Context& context, const Tensor& input, Tensor& output) const = 0;
+  [[nodiscard]] virtual bool run(Context& context, std::span<Tensor* const> inputs,
+                                 Tensor& output) const = 0;
 };
 
 // A RESCALE whose parameters pass its checks.
@@ -49,7 +50,7 @@ struct Epilogue {
 
 // output = sum((input - input_zp) * (weights - weight_zp)) + bias, then the epilogue.
 struct DotProducts {
-  const Tensor& weights;
+  Tensor weights;
   const Tensor* bias;  // may be null
   DType input;
   DType accumulator;
@@ -57,6 +58,8 @@ struct DotProducts {
   int64_t input_zp;
   int64_t weight_zp;
   const Epilogue& epilogue;
+  // If given, the second input holds scales too, and each block is summed before it is scaled.
+  const Tensor* weight_scales = nullptr;
 };
 
 // Weights are [output channel][kernel positions][input channel].
@@ -65,6 +68,9 @@ std::unique_ptr<TunedKernel> tune_convolution(Context& context, const DotProduct
 
 // Weights are [batch][depth][column].
 std::unique_ptr<TunedKernel> tune_matmul(Context& context, const DotProducts& products);
+
+// Weights are [batch][column][depth], and one batch of them may serve all of the input's.
+std::unique_ptr<TunedKernel> tune_transposed_matmul(Context& context, const DotProducts& products);
 
 // Weights are [kernel y][kernel x][channel][multiplier].
 std::unique_ptr<TunedKernel> tune_depthwise(Context& context, const DotProducts& products,

@@ -1,6 +1,6 @@
+#include "kernels/convert.h"
 #include "kernels/elementwise.h"
 #include "ops/declare.h"
-#include "ops/general_rules.h"
 #include "ops/registry.h"
 
 namespace assay {
@@ -31,40 +31,77 @@ struct Cast : OperatorDefaults {
                BothWays<ext_fp8e4m3, Fp8E4M3, Fp16>, BothWays<ext_fp8e4m3, Fp8E4M3, Fp32>,
                BothWays<ext_fp8e4m3 & ext_bf16, Fp8E4M3, Bf16>,
                BothWays<ext_fp8e5m2, Fp8E5M2, Fp16>, BothWays<ext_fp8e5m2, Fp8E5M2, Fp32>,
-               BothWays<ext_fp8e5m2 & ext_bf16, Fp8E5M2, Bf16>>;
+               BothWays<ext_fp8e5m2 & ext_bf16, Fp8E5M2, Bf16>,
+               BothWays<pro_fp & in_draft, Bool, Fp32>, BothWays<ext_int64, Bool, Int64>,
+               BothWays<ext_int64, Int32, Int64>,
+               BothWays<deduce_ext, AnyOf<fp8_types | float_types>, AnyOf<block_scaled_types>>>;
 
   struct Attributes {
     bool input_unsigned;
+    DType out_t;
 
-    void bind(AttributeBinder& bind) { bind.optional("input_unsigned", input_unsigned); }
+    void bind(AttributeBinder& bind) {
+      bind.optional("input_unsigned", input_unsigned);
+      bind.output_type(out_t);
+    }
   };
 
+  static constexpr Rule unsigned_type{Rule::ErrorIf, "cast.input_unsigned",
+                                      "only an integer, and only in TOSA 1.1, may be unsigned"};
   static constexpr Rule nan{Rule::Require, "cast.nan", "a NaN must not be cast to an integer"};
-  static constexpr std::array rules{&nan};
+  static constexpr std::array rules{&unsigned_type, &nan};
 
   static void check(Site& site, const Attributes& attributes) {
-    site.error_if(attributes.input_unsigned, rule::draft, "input_unsigned is set");
+    if (!attributes.input_unsigned) return;
+    const DType in_t = site.input().dtype();
+    site.error_if(!site.draft, unsigned_type, "the graph is TOSA 1.0");
+    site.error_if(info(in_t).is_float || in_t == DType::Bool, unsigned_type, "the input is {}",
+                  name_of(in_t));
+    site.need(in_draft);
   }
 
-  // A float may also be rounded towards zero.
   static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
     if (!info(call.row[1]).is_float) return accuracy::Exact{};
+    if (is_block_scaled(call.row[0])) return accuracy::FromBlock{};
+    if (is_block_scaled(call.row[1])) return accuracy::Ulp{1};
+    // A float may also be rounded towards zero.
     return accuracy::Ulp{0.5, info(call.row[0]).is_float ? 1.0 : 0.0};
   }
 
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    scales_as_bounds(call, call.input().scales());
+  }
+
   template <class In, class Out>
-  static void eval(const Call& call, const Attributes&) {
-    map_elements<Out, In>(call, [](auto in, [[maybe_unused]] auto& check) -> Value<Out> {
-      if constexpr (std::same_as<Out, Bool>) {
-        return in != 0;
-      } else if constexpr (Out::is_float && std::same_as<In, Int32>) {
-        return Out::narrow(in);  // Going through float would round twice.
-      } else if constexpr (In::is_float && !Out::is_float) {
+  static void eval(const Call& call, const Attributes& attributes) {
+    if constexpr (std::same_as<In, Any>) {
+      convert(call.context, {call.input(), call.output(), attributes.out_t});
+    } else if constexpr (std::same_as<Out, Bool>) {
+      map_elements<Out, In>(call, [](auto in, auto&) { return in != 0; });
+    } else if constexpr (!In::is_float) {
+      from_integer<In, Out>(call, attributes.input_unsigned);
+    } else if constexpr (Out::is_float) {
+      map_elements<Out, In>(call, [](auto in, auto&) { return in; });
+    } else {
+      map_elements<Out, In>(call, [](auto in, auto& check) {
         check.require(!std::isnan(in), nan, "{}", in);
         return round_and_saturate<Out>(in);
-      } else {
-        return static_cast<Value<Out>>(in);
-      }
+      });
+    }
+  }
+
+  template <class In, class Out>
+  static void from_integer(const Call& call, bool is_unsigned) {
+    // What reading its bits as unsigned adds to a negative value. No output is wide enough to keep
+    // that for int64.
+    const int64_t wrap =
+        is_unsigned && sizeof(Value<In>) < 8 ? -2 * int64_t{static_cast<int32_t>(In::lowest)} : 0;
+    // An int32 that went through float would be rounded twice.
+    using Wide = std::conditional_t<Out::is_float && std::same_as<In, Int32>, double, Value<Out>>;
+    map_elements<Out, In>(call, [wrap = static_cast<Wide>(wrap)](auto in, auto&) -> Value<Out> {
+      const auto value = static_cast<Wide>(static_cast<Wide>(in) + (in < 0 ? wrap : 0));
+      if constexpr (std::same_as<Wide, double>) return Out::narrow(value);
+      return value;
     });
   }
 

@@ -1,4 +1,4 @@
-// Operators that compute nothing: constants, IDENTITY, and CUSTOM, whose meaning lies elsewhere.
+// Operators that compute nothing: constants and IDENTITY.
 #include "ops/declare.h"
 #include "ops/registry.h"
 
@@ -6,7 +6,7 @@ namespace assay {
 namespace {
 
 using EveryType = TypeRows<Row<any_profile, Bool>, Row<ext_int4, Int4>, IntegerRows<any_profile>,
-                           Row<ext_int16, Int48>, Fp8Rows, FloatRows>;
+                           Row<ext_int16, Int48>, Fp8Rows, FloatRows, BlockScaledRows>;
 
 struct Constant : OperatorDefaults {
   static constexpr std::array<Operand, 0> inputs{};
@@ -21,7 +21,7 @@ struct Const : Constant {
   static constexpr auto summary = "A tensor whose value is stored in the graph";
   static constexpr std::array types{"out_t"};
   static constexpr std::array outputs{Operand{"output", "out_t", "shape"}};
-  using Rows = EveryType;
+  using Rows = TypeRows<EveryType, Row<deduce_ext, AnyOf<block_part_types>>>;
 };
 
 struct ConstShape : Constant {

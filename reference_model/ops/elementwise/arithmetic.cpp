@@ -1,44 +1,56 @@
 // Elementwise binary arithmetic, and TABLE.
 #include "numeric/maths.h"
 #include "ops/elementwise/forms.h"
+#include "ops/overflow.h"
 #include "ops/registry.h"
 
 namespace assay {
 namespace {
 
-struct Add : Binary {
+struct RoundedOnce : Binary {
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
+    if (!info(call.row[0]).is_float) return accuracy::Exact{};
+    return accuracy::Ulp{call.draft && call.row[0] == DType::Bf16 ? 1.0 : 0.5};
+  }
+};
+
+struct Add : RoundedOnce {
   static constexpr auto name = "ADD";
   static constexpr auto summary = "input1 + input2";
-  using Rows = TypeRows<Row<any_profile, Int32>, FloatRows>;
-  static constexpr accuracy::Ulp precision{0.5};
+  using Rows = TypeRows<Row<any_profile, Int32>, Int64Row, FloatRows>;
 
   static constexpr Rule overflow{Rule::Require, "add.overflow", "the sum must fit in int32"};
-  static constexpr auto rules = also(broadcast_rules, &overflow);
+  static constexpr Rule overflow64{Rule::Require, "add.overflow_int64",
+                                   "the sum must fit in int64"};
+  static constexpr auto rules = also(broadcast_rules, &overflow, &overflow64);
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_elements<T, T, T>(
-        call, [](auto a, auto b, auto& check) { return apply_add<T>(a, b, check, overflow); });
+    map_elements<T, T, T>(call, [](auto a, auto b, auto& check) {
+      return apply_add<T>(a, b, check, by_width<T>(overflow, overflow64));
+    });
   }
 };
 
-struct Sub : Binary {
+struct Sub : RoundedOnce {
   static constexpr auto name = "SUB";
   static constexpr auto summary = "input1 - input2";
-  using Rows = TypeRows<Row<any_profile, Int32>, FloatRows>;
-  static constexpr accuracy::Ulp precision{0.5};
+  using Rows = TypeRows<Row<any_profile, Int32>, Int64Row, FloatRows>;
 
   static constexpr Rule overflow{Rule::Require, "sub.overflow", "the difference must fit in int32"};
-  static constexpr auto rules = also(broadcast_rules, &overflow);
+  static constexpr Rule overflow64{Rule::Require, "sub.overflow_int64",
+                                   "the difference must fit in int64"};
+  static constexpr auto rules = also(broadcast_rules, &overflow, &overflow64);
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_elements<T, T, T>(
-        call, [](auto a, auto b, auto& check) { return apply_sub<T>(a, b, check, overflow); });
+    map_elements<T, T, T>(call, [](auto a, auto b, auto& check) {
+      return apply_sub<T>(a, b, check, by_width<T>(overflow, overflow64));
+    });
   }
 };
 
-struct Mul : Binary {
+struct Mul : RoundedOnce {
   static constexpr auto name = "MUL";
   static constexpr auto summary = "input1 * input2; for int32, then a rounding right shift";
   static constexpr std::array types{"in_t", "out_t"};
@@ -46,10 +58,10 @@ struct Mul : Binary {
                                      Operand{"input2", "in_t", "shape2"},
                                      Operand{"shift", "int8", "[1]", Operand::Constant}};
   static constexpr std::array outputs{Operand{"output", "out_t", "shape"}};
-  using Rows = TypeRows<Row<pro_int, Int8, Int32>, Row<pro_int, Int16, Int32>,
-                        Row<any_profile, Int32, Int32>, Row<pro_fp, Fp16, Fp16>,
-                        Row<ext_bf16, Bf16, Bf16>, Row<pro_fp, Fp32, Fp32>>;
-  static constexpr accuracy::Ulp precision{0.5};
+  using Rows =
+      TypeRows<Row<pro_int, Int8, Int32>, Row<pro_int, Int16, Int32>,
+               Row<any_profile, Int32, Int32>, Row<pro_fp, Fp16, Fp16>, Row<ext_bf16, Bf16, Bf16>,
+               Row<pro_fp, Fp32, Fp32>, Row<ext_int64, Int64, Int64>>;
 
   static constexpr Rule shift_range{Rule::Require, "mul.shift_range", "the shift must be 0 to 63"};
   static constexpr Rule shift_type{Rule::Require, "mul.shift_type",
@@ -85,27 +97,30 @@ struct Mul : Binary {
 struct IntDiv : Binary {
   static constexpr auto name = "INTDIV";
   static constexpr auto summary = "input1 / input2, truncated towards zero";
-  using Rows = Row<any_profile, Int32>;
+  using Rows = TypeRows<Row<any_profile, Int32>, Int64Row>;
 
   static constexpr Rule by_zero{Rule::Require, "intdiv.by_zero", "the divisor must not be zero"};
   static constexpr Rule overflow{Rule::Require, "intdiv.overflow",
                                  "the quotient must fit in int32"};
-  static constexpr auto rules = also(broadcast_rules, &by_zero, &overflow);
+  static constexpr Rule overflow64{Rule::Require, "intdiv.overflow_int64",
+                                   "the quotient must fit in int64"};
+  static constexpr auto rules = also(broadcast_rules, &by_zero, &overflow, &overflow64);
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_elements<T, T, T>(call, [](int32_t a, int32_t b, auto& check) {
+    map_elements<T, T, T>(call, [](Value<T> a, Value<T> b, auto& check) {
       const bool overflows = a == T::lowest && b == -1;
       check.require(b != 0, by_zero, "{} / {}", a, b);
-      check.require(!overflows, overflow, "{} / {}", a, b);
-      // A double is precise enough to truncate to the exact quotient, and its division vectorises.
-      return static_cast<int32_t>(static_cast<double>(a) / (b == 0 || overflows ? 1 : b));
+      check.require(!overflows, by_width<T>(overflow, overflow64), "{} / {}", a, b);
+      // For int32, a double truncates to the exact quotient, and its division vectorises.
+      using Exact = std::conditional_t<std::same_as<T, Int32>, double, int64_t>;
+      return static_cast<Value<T>>(static_cast<Exact>(a) / (b == 0 || overflows ? 1 : b));
     });
   }
 };
 
 struct Extremum : Binary {
-  using Rows = TypeRows<Row<pro_int, Int32>, FloatRows>;
+  using Rows = TypeRows<Row<pro_int, Int32>, Int64Row, FloatRows>;
 
   struct Attributes {
     NanMode nan_mode;

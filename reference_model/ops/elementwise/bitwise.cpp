@@ -74,12 +74,13 @@ struct LogicalNot : Unary {
 struct Clz : Unary {
   static constexpr auto name = "CLZ";
   static constexpr auto summary = "Counts the leading zero bits";
-  using Rows = Row<pro_int, Int32>;
+  using Rows = TypeRows<Row<pro_int, Int32>, Int64Row>;
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_elements<T, T>(
-        call, [](int32_t value, auto&) { return std::countl_zero(static_cast<uint32_t>(value)); });
+    map_elements<T, T>(call, [](Value<T> value, auto&) {
+      return std::countl_zero(static_cast<std::make_unsigned_t<Value<T>>>(value));
+    });
   }
 };
 
@@ -91,8 +92,9 @@ struct Shift : Binary {
   // `shift` gets the value sign-extended, and an amount that is safe to shift by.
   template <class T>
   static void map_shift(const Call& call, const auto& shift) {
-    map_elements<T, T, T>(call, [shift](int32_t value, int32_t amount, auto& check) {
-      constexpr int32_t width = 8 * sizeof(Storage<T>);
+    using Word = std::common_type_t<Value<T>, int32_t>;
+    map_elements<T, T, T>(call, [shift](Word value, Word amount, auto& check) {
+      constexpr Word width = 8 * sizeof(Storage<T>);
       check.require(0 <= amount && amount < width, range, "{} shifted by {}", value, amount);
       return static_cast<Value<T>>(shift(value, amount & (width - 1)));
     });
@@ -106,7 +108,7 @@ struct LogicalLeftShift : Shift {
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_shift<T>(call, [](int32_t value, int32_t amount) { return value << amount; });
+    map_shift<T>(call, [](auto value, auto amount) { return value << amount; });
   }
 };
 
@@ -117,7 +119,7 @@ struct LogicalRightShift : Shift {
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_shift<T>(call, [](int32_t value, int32_t amount) {
+    map_shift<T>(call, [](auto value, auto amount) {
       return static_cast<std::make_unsigned_t<Value<T>>>(value) >> amount;
     });
   }
@@ -134,10 +136,15 @@ struct ArithmeticRightShift : Shift {
     void bind(AttributeBinder& bind) { bind("round", round); }
   };
 
+  static void check(Site& site, const Attributes& attributes) {
+    check_broadcast(site, 2);
+    if (attributes.round) site.need(pro_int);
+  }
+
   template <class T>
   static void eval(const Call& call, const Attributes& attributes) {
-    map_shift<T>(call, [round = attributes.round ? 1 : 0](int32_t value, int32_t amount) {
-      const int32_t last_bit_out = (value << 1 >> amount) & 1;
+    map_shift<T>(call, [round = attributes.round ? 1 : 0](auto value, auto amount) {
+      const auto last_bit_out = (value << 1 >> amount) & 1;
       return (value >> amount) + (last_bit_out & round);
     });
   }

@@ -14,8 +14,9 @@ struct Comparison : Binary {
   static constexpr std::array inputs{Operand{"input1", "in_t", "shape1"},
                                      Operand{"input2", "in_t", "shape2"}};
   static constexpr std::array outputs{Operand{"output", "out_t", "shape"}};
-  using Rows = TypeRows<Row<pro_int, Int32, Bool>, Row<pro_fp, Fp16, Bool>,
-                        Row<ext_bf16, Bf16, Bool>, Row<pro_fp, Fp32, Bool>>;
+  using Rows =
+      TypeRows<Row<pro_int, Int32, Bool>, Row<ext_int64, Int64, Bool>, Row<pro_fp, Fp16, Bool>,
+               Row<ext_bf16, Bf16, Bool>, Row<pro_fp, Fp32, Bool>>;
 
   template <class In, class Out>
   static void eval(const Call& call, const Attributes&) {

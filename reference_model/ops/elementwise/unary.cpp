@@ -3,6 +3,7 @@
 
 #include "numeric/maths.h"
 #include "ops/elementwise/forms.h"
+#include "ops/overflow.h"
 #include "ops/registry.h"
 
 namespace assay {
@@ -11,10 +12,12 @@ namespace {
 struct Abs : Unary {
   static constexpr auto name = "ABS";
   static constexpr auto summary = "The absolute value";
-  using Rows = TypeRows<Row<pro_int, Int32>, FloatRows>;
+  using Rows = TypeRows<Row<pro_int, Int32>, Int64Row, FloatRows>;
 
   static constexpr Rule overflow{Rule::Require, "abs.overflow", "the result must fit in int32"};
-  static constexpr std::array rules{&overflow};
+  static constexpr Rule overflow64{Rule::Require, "abs.overflow_int64",
+                                   "the result must fit in int64"};
+  static constexpr std::array rules{&overflow, &overflow64};
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
@@ -22,7 +25,7 @@ struct Abs : Unary {
       if constexpr (T::is_float) {
         return std::abs(value);
       } else {
-        return apply_max(value, apply_sub<T>(0, value, check, overflow));
+        return apply_max(value, apply_sub<T>(0, value, check, by_width<T>(overflow, overflow64)));
       }
     });
   }
@@ -37,10 +40,13 @@ struct Negate : Unary {
                                      Operand{"output_zp", "in_out_t", "[1]", Operand::Constant}};
   using Rows =
       TypeRows<Row<pro_int, Int8, Int32>, Row<pro_int, Int16, Int32>, Row<pro_int, Int32, Int32>,
-               Row<pro_fp, Fp16, Fp16>, Row<ext_bf16, Bf16, Bf16>, Row<pro_fp, Fp32, Fp32>>;
+               Row<ext_int64, Int64, Int64>, Row<pro_fp, Fp16, Fp16>, Row<ext_bf16, Bf16, Bf16>,
+               Row<pro_fp, Fp32, Fp32>>;
 
   static constexpr Rule overflow{Rule::Require, "negate.overflow", "the result must fit in int32"};
-  static constexpr std::array rules{&rule::zero_point, &overflow};
+  static constexpr Rule overflow64{Rule::Require, "negate.overflow_int64",
+                                   "the result must fit in int64"};
+  static constexpr std::array rules{&rule::zero_point, &overflow, &overflow64};
 
   static void check(Site& site, const Attributes&) {
     check_zero_point(site, 1, "input1_zp");
@@ -54,8 +60,10 @@ struct Negate : Unary {
     } else {
       const int32_t input_zp = zero_point(call.input(1));
       const int32_t output_zp = zero_point(call.input(2));
-      map_elements<T, T>(call, [=](int32_t value, auto& check) {
-        return saturate<T>(apply_sub<Acc>(0, value - input_zp, check, overflow) + output_zp);
+      map_elements<T, T>(call, [=](Value<Acc> value, auto& check) {
+        return saturate<T>(
+            apply_sub<Acc>(0, value - input_zp, check, by_width<T>(overflow, overflow64)) +
+            output_zp);
       });
     }
   }

@@ -1,5 +1,7 @@
+#include "kernels/convert.h"
 #include "numeric/integer.h"
 #include "numeric/isa.h"
+#include "ops/block_scales.h"
 #include "ops/declare.h"
 #include "ops/registry.h"
 #include "ops/shared_checks.h"
@@ -51,6 +53,9 @@ struct Sampling {
   }
 };
 
+template <DType... Types>
+using NarrowRows = TypeRows<Row<deduce_ext, Fp32, Only<Types>, Only<Types>>...>;
+
 struct Resize : OperatorDefaults {
   static constexpr auto name = "RESIZE";
   static constexpr auto summary = "Resamples the height and width of images";
@@ -63,7 +68,10 @@ struct Resize : OperatorDefaults {
   using Rows = TypeRows<Row<pro_int, Int16, Int8, Int32>, Row<pro_int, Int16, Int8, Int8>,
                         Row<ext_int16, Int16, Int16, Int48>, Row<ext_int16, Int16, Int16, Int16>,
                         Row<pro_fp, Fp16, Fp16, Fp16>, Row<ext_bf16, Bf16, Bf16, Bf16>,
-                        Row<pro_fp, Fp32, Fp32, Fp32>>;
+                        Row<pro_fp, Fp32, Fp32, Fp32>,
+                        NarrowRows<DType::Fp8E4M3, DType::Fp8E5M2, DType::BlockFp8E4M3,
+                                   DType::BlockFp8E5M2, DType::BlockFp6E2M3, DType::BlockFp6E3M2,
+                                   DType::BlockFp4E2M1, DType::BlockMxInt8>>;
   static constexpr int rank = 4;
 
   enum class Mode : uint8_t { Nearest, Bilinear };
@@ -76,6 +84,8 @@ struct Resize : OperatorDefaults {
 
   static constexpr Rule mode_types{Rule::ErrorIf, "resize.mode_types",
                                    "integers must widen with BILINEAR and not with NEAREST"};
+  static constexpr Rule block_mode{Rule::ErrorIf, "resize.block_mode",
+                                   "block-scaled values must be resized with NEAREST"};
   static constexpr Rule image_size{Rule::ErrorIf, "resize.image_size",
                                    "heights and widths must be below 16384"};
   static constexpr Rule scale_sign{Rule::ErrorIf, "resize.scale_sign",
@@ -93,8 +103,8 @@ struct Resize : OperatorDefaults {
   static constexpr Rule max_scale{Rule::LevelCheck, "level.scale",
                                   "a scale must not exceed MAX_SCALE"};
   static constexpr std::array rules{
-      &mode_types, &image_size, &scale_sign,  &scale_n,   &scale_d,
-      &offset,     &border,     &whole_steps, &max_scale, &rule::output_shape};
+      &mode_types, &block_mode, &image_size,  &scale_sign, &scale_n,           &scale_d,
+      &offset,     &border,     &whole_steps, &max_scale,  &rule::output_shape};
 
   // Returns whether the axis has an output size.
   static bool check_axis(Site& site, const Sampling& s) {
@@ -125,14 +135,19 @@ struct Resize : OperatorDefaults {
     if (has_height && has_width) {
       site.expect_output({input.dim(0), y.output(), x.output(), input.dim(3)}, rule::output_shape);
     }
+    site.error_if(is_block_scaled(input.dtype()) && attributes.mode != Mode::Nearest, block_mode,
+                  "the mode is BILINEAR");
     const bool widens = site.output().dtype() != input.dtype();
     site.error_if(!info(input.dtype()).is_float && widens != (attributes.mode == Mode::Bilinear),
                   mode_types, "the input is {} and the output {}", name_of(input.dtype()),
                   name_of(site.output().dtype()));
   }
 
-  static accuracy::Rule precision(const PreciseCall& call, const Attributes&) {
-    if (!info(call.row[1]).is_float) return accuracy::Exact{};
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes& attributes) {
+    if (is_block_scaled(call.row[1])) return accuracy::Ulp{1};
+    if (!info(call.row[1]).is_float || (call.draft && attributes.mode == Mode::Nearest)) {
+      return accuracy::Exact{};
+    }
     double largest = 0;
     for (int64_t i = 0, size = call.input().has_data() ? call.input().size() : 0; i < size; ++i) {
       largest = apply_max(largest, std::abs(call.input().data<double>()[i]), NanMode::Ignore);
@@ -179,7 +194,27 @@ struct Resize : OperatorDefaults {
   }
 
   template <class Fraction, class In, class Out>
-  static void eval(const RankedCall<rank>& call, const Attributes& attributes) {
+  static void eval(const Call& call, const Attributes& attributes) {
+    if constexpr (!std::same_as<In, Any>) {
+      resize<In, Out>({call}, attributes);
+    } else if (attributes.mode == Mode::Nearest) {
+      using Bits = std::conditional_t<std::same_as<Fraction, Fp64>, Fp64, Int8>;
+      for_each_plane(call,
+                     [&](const Call& plane, int64_t) { resize<Bits, Bits>({plane}, attributes); });
+    } else {
+      // fp8 is interpolated in the fraction's type, and rounded once.
+      Tensor image = read_as(call.context, call.input(), Fraction::dtype);
+      Tensor result = Tensor::uninitialised({Fraction::dtype, call.output().shape()});
+      const std::array operands{&image, call.inputs[Scale], call.inputs[Offset],
+                                call.inputs[Border], &result};
+      const std::span<Tensor* const> all{operands};
+      resize<Fraction, Fraction>({{call.context, all.first(4), all.last(1), {}}}, attributes);
+      convert(call.context, {result, call.output()});
+    }
+  }
+
+  template <class In, class Out>
+  static void resize(const RankedCall<rank>& call, const Attributes& attributes) {
     const auto input = call.view<In>(Image);
     auto output = call.output_view<Out>();
     const std::vector<Sample> rows = Sampling(call, 0).samples();

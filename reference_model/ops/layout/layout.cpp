@@ -4,6 +4,7 @@
 
 #include "kernels/strided_copy.h"
 #include "numeric/integer.h"
+#include "ops/block_scales.h"
 #include "ops/declare.h"
 #include "ops/registry.h"
 #include "ops/shared_checks.h"
@@ -46,7 +47,7 @@ void copy(const Call& call, const Tensor& source, const Region& from, const Regi
 
 struct Layout : OperatorDefaults {
   static constexpr std::array outputs{Operand{"output", "in_out_t", "shape", Operand::Plain, 1}};
-  using Rows = TypeRows<Row<any_profile, Bool>, IntegerRows<pro_int>, Fp8Rows, FloatRows>;
+  using Rows = TypeRows<MovableRows, BlockScaledRows>;
 };
 
 struct Concat : Layout {
@@ -54,7 +55,7 @@ struct Concat : Layout {
   static constexpr auto summary = "Joins tensors along an axis";
   static constexpr std::array inputs{Operand{"input1", "in_out_t", "shapes1", Operand::List, 1}};
   using Rows = TypeRows<Row<any_profile, Bool>, Row<pro_int, Int8>, Row<ext_int16, Int16>,
-                        Row<pro_int, Int32>, Fp8Rows, FloatRows>;
+                        Row<pro_int, Int32>, Int64Row, Fp8Rows, FloatRows, BlockScaledRows>;
   using Attributes = AxisAttribute;
 
   static constexpr Rule not_empty{Rule::ErrorIf, "concat.not_empty",
@@ -80,12 +81,14 @@ struct Concat : Layout {
     site.expect_output(shape, rule::output_shape);
   }
 
-  static void eval(const Call& call, const Attributes& a) {
-    Region to = whole(call.output());
-    for (const Tensor* input : call.inputs) {
-      copy(call, *input, whole(*input), to, input->shape());
-      to.start += input->dim(a.axis) * to.strides[a.axis];
-    }
+  static void eval(const Call& operands, const Attributes& a) {
+    for_each_plane(operands, [&](const Call& call, int64_t) {
+      Region to = whole(call.output());
+      for (const Tensor* input : call.inputs) {
+        copy(call, *input, whole(*input), to, input->shape());
+        to.start += input->dim(a.axis) * to.strides[a.axis];
+      }
+    });
   }
 };
 
@@ -94,6 +97,7 @@ struct Pad : Layout {
   static constexpr auto summary = "Surrounds a tensor with a constant";
   static constexpr std::array inputs{input1, shape_operand("padding", "[2*rank(shape1)]"),
                                      Operand{"pad_const", "in_out_t", "[1]", Operand::Constant}};
+  using Rows = MovableRows;
 
   static constexpr Rule negative{Rule::ErrorIf, "pad.negative", "padding must not be negative"};
   static constexpr std::array rules{&one_per_axis, &negative, &rule::output_shape};
@@ -133,8 +137,8 @@ struct Reshape : Layout {
                                   "the new shape must hold as many elements as the input"};
   static constexpr std::array rules{&same_size, &rule::output_shape};
 
-  static void check(Site& site, const Attributes&) {
-    const Shape asked = site.input(1).integers();
+  static void check(Site& site, const auto& /*attributes*/) {
+    const Shape asked = site.inputs.back()->integers();
     const int64_t size = site.input().size();
     Shape shape = asked;
     // Graphs with a dynamic batch leave one dimension to be worked out.
@@ -154,6 +158,44 @@ struct Reshape : Layout {
   }
 };
 
+template <Needs Requirement, class Values>
+using WithScales = Row<Requirement, Values, Fp8UE8M0>;
+
+struct ReshapeBlockScaled : Reshape {
+  static constexpr auto name = "RESHAPE_BLOCK_SCALED";
+  static constexpr auto summary = "RESHAPE for values whose scales, if any, are a second tensor";
+  static constexpr Needs needs = in_draft;
+  static constexpr std::array types{"in_out_t", "scale_t"};
+  static constexpr std::array inputs{
+      Operand{"input", "in_out_t", "value_shape1"},
+      Operand{"input_scale", "scale_t", "scale_shape1", Operand::Optional},
+      shape_operand("new_value_shape", "[rank(new_value_shape)]")};
+  static constexpr std::array outputs{
+      Operand{"output", "in_out_t", "value_shape2"},
+      Operand{"output_scale", "scale_t", "scale_shape2", Operand::Optional}};
+  using Rows =
+      TypeRows<Row<any_profile, Bool, Absent>,
+               Row<pro_int, AnyOf<set_of(DType::Int8, DType::Int16, DType::Int32)>, Absent>,
+               Row<deduce_ext, AnyOf<set_of(DType::Int64) | fp8_types | float_types>, Absent>,
+               EachScaledType<WithScales>>;
+  static constexpr Role role = Role::Compute;
+  static constexpr auto rules = also(Reshape::rules, &rule::block_size, &rule::scale_shape);
+  using Attributes = BlockSizeAttribute;
+
+  static void check(Site& site, const Attributes& attributes) {
+    const bool has_scales = site.outputs.size() == 2;
+    attributes.check(site, has_scales);
+    Reshape::check(site, attributes);
+    if (!has_scales || site.is_illegal()) return;
+    check_scales(site, 0);
+    site.expect_output(check_blocks(site, site.output().shape()), rule::output_shape, 1);
+  }
+
+  static void eval(const Call& call, const Attributes&) {
+    for (size_t i = 0; i < call.outputs.size(); ++i) call.output(i).copy_from(call.input(i));
+  }
+};
+
 struct Reverse : Layout {
   static constexpr auto name = "REVERSE";
   static constexpr auto summary = "Reverses the order along an axis";
@@ -163,11 +205,13 @@ struct Reverse : Layout {
 
   static void check(Site& site, const Attributes& a) { check_axis(site, a.axis); }
 
-  static void eval(const Call& call, const Attributes& a) {
-    Region from = whole(call.input());
-    from.start = (call.input().dim(a.axis) - 1) * from.strides[a.axis];
-    from.strides[a.axis] *= -1;
-    copy(call, call.input(), from, whole(call.output()), call.output().shape());
+  static void eval(const Call& operands, const Attributes& a) {
+    for_each_plane(operands, [&](const Call& call, int64_t) {
+      Region from = whole(call.input());
+      from.start = (call.input().dim(a.axis) - 1) * from.strides[a.axis];
+      from.strides[a.axis] *= -1;
+      copy(call, call.input(), from, whole(call.output()), call.output().shape());
+    });
   }
 };
 
@@ -179,7 +223,10 @@ struct Slice : Layout {
 
   static constexpr Rule positive{Rule::ErrorIf, "slice.size", "each size must be positive"};
   static constexpr Rule inside{Rule::ErrorIf, "slice.inside", "the box must lie inside the input"};
-  static constexpr std::array rules{&one_per_axis, &positive, &inside, &rule::output_shape};
+  static constexpr Rule aligned{Rule::ErrorIf, "slice.block_start",
+                                "a slice of block-scaled values must start at a whole block"};
+  static constexpr std::array rules{&one_per_axis, &positive, &inside, &aligned,
+                                    &rule::output_shape};
 
   static void check(Site& site, const Attributes&) {
     const Shape start = site.input(1).integers();
@@ -195,15 +242,19 @@ struct Slice : Layout {
                     "axis {} has {} entries, and {} are taken from {}", i, site.input().dim(i),
                     size[i], start[i]);
     }
+    site.error_if(is_block_scaled(site.input().dtype()) && start.back() % scale_block_size != 0,
+                  aligned, "start is {}", to_string(start));
     if (!site.is_illegal()) site.expect_output(size, rule::output_shape);
   }
 
-  static void eval(const Call& call, const Attributes&) {
-    Region from = whole(call.input());
-    for (int64_t i = 0; i < call.input().rank(); ++i) {
-      from.start += call.input(1).integer(i) * from.strides[i];
-    }
-    copy(call, call.input(), from, whole(call.output()), call.output().shape());
+  static void eval(const Call& operands, const Attributes&) {
+    for_each_plane(operands, [&](const Call& call, int64_t block) {
+      Region from = whole(call.input());
+      Shape start = call.input(1).integers();
+      start.back() /= block;
+      from.start = std::inner_product(start.begin(), start.end(), from.strides.begin(), int64_t{0});
+      copy(call, call.input(), from, whole(call.output()), call.output().shape());
+    });
   }
 };
 
@@ -223,15 +274,17 @@ struct Tile : Layout {
   }
 
   // Each axis of the output is two: which copy, and where in the copy.
-  static void eval(const Call& call, const Attributes&) {
-    const Shape strides = strides_of(call.input().shape());
-    Shape size;
-    Region from{};
-    for (int64_t i = 0; i < call.input().rank(); ++i) {
-      size.insert(size.end(), {call.input(1).integer(i), call.input().dim(i)});
-      from.strides.insert(from.strides.end(), {0, strides[i]});
-    }
-    copy(call, call.input(), from, {0, strides_of(size)}, size);
+  static void eval(const Call& operands, const Attributes&) {
+    for_each_plane(operands, [&](const Call& call, int64_t) {
+      const Shape strides = strides_of(call.input().shape());
+      Shape size;
+      Region from{};
+      for (int64_t i = 0; i < call.input().rank(); ++i) {
+        size.insert(size.end(), {call.input(1).integer(i), call.input().dim(i)});
+        from.strides.insert(from.strides.end(), {0, strides[i]});
+      }
+      copy(call, call.input(), from, {0, strides_of(size)}, size);
+    });
   }
 };
 
@@ -254,27 +307,33 @@ struct Transpose : Layout {
 
   static constexpr Rule permutation{Rule::ErrorIf, "transpose.perms",
                                     "perms must name each axis of the input once"};
-  static constexpr std::array rules{&permutation, &rule::output_shape};
+  static constexpr Rule blocks_last{Rule::ErrorIf, "transpose.block_axis",
+                                    "the last axis of block-scaled values must stay last"};
+  static constexpr std::array rules{&permutation, &blocks_last, &rule::output_shape};
 
   static void check(Site& site, const Attributes& a) {
     Shape axes(site.input().rank());
     std::iota(axes.begin(), axes.end(), 0);
     if (!site.error_if(!std::ranges::is_permutation(a.perms, axes), permutation,
                        "perms is {}, and the input has rank {}", to_string(a.perms), axes.size())) {
+      site.error_if(is_block_scaled(site.input().dtype()) && a.perms.back() != axes.back(),
+                    blocks_last, "perms is {}", to_string(a.perms));
       site.expect_output(a.permuted(site.input().shape()), rule::output_shape);
     }
   }
 
-  static void eval(const Call& call, const Attributes& a) {
-    copy(call, call.input(), {0, a.permuted(strides_of(call.input().shape()))},
-         whole(call.output()), call.output().shape());
+  static void eval(const Call& operands, const Attributes& a) {
+    for_each_plane(operands, [&](const Call& call, int64_t) {
+      copy(call, call.input(), {0, a.permuted(strides_of(call.input().shape()))},
+           whole(call.output()), call.output().shape());
+    });
   }
 };
 
 }  // namespace
 
 std::vector<Declaration> family::layout() {
-  return declare<Concat, Pad, Reshape, Reverse, Slice, Tile, Transpose>();
+  return declare<Concat, Pad, Reshape, ReshapeBlockScaled, Reverse, Slice, Tile, Transpose>();
 }
 
 }  // namespace assay

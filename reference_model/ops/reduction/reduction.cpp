@@ -1,6 +1,7 @@
-// Operators that fold one axis: the reductions and ARGMAX.
+// Operators that fold one axis: the reductions, ARGMAX and ARGMIN.
 #include "kernels/fold.h"
 #include "ops/declare.h"
+#include "ops/overflow.h"
 #include "ops/registry.h"
 #include "ops/shared_checks.h"
 
@@ -105,22 +106,25 @@ struct ReduceSum : Reduction {
   static constexpr auto name = "REDUCE_SUM";
   static constexpr auto summary = "The sum of the values along an axis";
   static constexpr std::array types{"in_out_t", "acc_t"};
-  using Rows = TypeRows<Row<pro_int, Int32, Int32>, Row<pro_fp, Fp16, Fp16>,
-                        Row<ext_bf16, Bf16, Fp32>, Row<pro_fp, Fp32, Fp32>>;
+  using Rows =
+      TypeRows<Row<pro_int, Int32, Int32>, Row<ext_int64, Int64, Int64>, Row<pro_fp, Fp16, Fp16>,
+               Row<ext_bf16, Bf16, Fp32>, Row<pro_fp, Fp32, Fp32>>;
 
   static constexpr Rule overflow{Rule::Require, "reduce_sum.overflow",
                                  "every partial sum must fit in int32"};
-  static constexpr auto rules = also(Reduction::rules, &overflow);
+  static constexpr Rule overflow64{Rule::Require, "reduce_sum.overflow_int64",
+                                   "every partial sum must fit in int64"};
+  static constexpr auto rules = also(Reduction::rules, &overflow, &overflow64);
 
   template <class T, class Acc>
   static void eval(const Call& call, const Attributes& a) {
     reduce<T>(call, a.axis, 0, [](auto acc, auto value, auto& check) {
-      return apply_add<Acc>(acc, value, check, overflow);
+      return apply_add<Acc>(acc, value, check, by_width<T>(overflow, overflow64));
     });
   }
 
   static accuracy::Rule precision(const PreciseCall& call, const Attributes& a) {
-    return dot_product_accuracy(call.input().dim(a.axis), call.row[1], call.row[0]);
+    return dot_product_accuracy(call, call.input().dim(a.axis), call.row[1], call.row[0]);
   }
 
   static void bounds(const PreciseCall& call, const Attributes&) {
@@ -128,22 +132,22 @@ struct ReduceSum : Reduction {
   }
 };
 
-template <class Out, Needs Extra>
-using ArgMaxFloatRows =
-    TypeRows<Row<ext_fp8e4m3 & Extra, Fp8E4M3, Out>, Row<ext_fp8e5m2 & Extra, Fp8E5M2, Out>,
-             Row<pro_fp & Extra, Fp16, Out>, Row<ext_bf16 & Extra, Bf16, Out>,
-             Row<pro_fp & Extra, Fp32, Out>>;
+template <Needs Requirement, class In>
+using ToEitherIndex = TypeRows<Row<Requirement, In, Only<DType::Int32>>,
+                               Row<Requirement & ext_int64, In, Only<DType::Int64>>>;
+template <class In>
+using ToInt64 = Row<ext_int64, In, Only<DType::Int64>>;
 
-struct ArgMax : Reduction {
-  static constexpr auto name = "ARGMAX";
-  static constexpr auto summary = "The position of the first greatest value along an axis";
+struct ArgExtremum : Reduction {
   static constexpr std::array types{"in_t", "out_t"};
   static constexpr std::array inputs{Operand{"input", "in_t", "shape1", Operand::Plain, 1}};
   static constexpr std::array outputs{Operand{"output", "out_t", "shape"}};
-  using Rows = TypeRows<Row<pro_int, Int8, Int32>, Row<ext_int16, Int16, Int32>,
-                        ArgMaxFloatRows<Int32, Needs{}>, Row<ext_int64, Int8, Int64>,
-                        Row<ext_int64, Int16, Int64>, Row<ext_int64, Int32, Int64>,
-                        Row<ext_int64, Int64, Int64>, ArgMaxFloatRows<Int64, ext_int64>>;
+  using Rows =
+      TypeRows<Row<pro_int, Int8, Only<DType::Int32>>, Row<ext_int16, Int16, Only<DType::Int32>>,
+               ToEitherIndex<ext_fp8e4m3, Fp8E4M3>, ToEitherIndex<ext_fp8e5m2, Fp8E5M2>,
+               ToEitherIndex<pro_fp, Fp16>, ToEitherIndex<ext_bf16, Bf16>,
+               ToEitherIndex<pro_fp, Fp32>, ToInt64<Int8>, ToInt64<Int16>, ToInt64<Int32>,
+               ToInt64<Int64>>;
   using Attributes = AxisAndNanMode;
 
   static void check(Site& site, const Attributes& a) {
@@ -162,10 +166,16 @@ struct ArgMax : Reduction {
     };
 
     NanMode nan_mode;
+    bool least;  // Then it looks for the greatest in the opposite order.
 
     Best start() const { return {start_of_max<In>(nan_mode), 0}; }
 
     Best step(Best best, Value<In> value, int64_t position, auto&) const {
+      if constexpr (In::is_float) {
+        value *= least ? -1 : 1;
+      } else {
+        value ^= least ? -1 : 0;
+      }
       const Value<In> result = apply_max(best.value, value, nan_mode);
       const bool same = result == best.value || (std::isnan(result) && std::isnan(best.value));
       return {result, same ? best.position : static_cast<int32_t>(position)};
@@ -174,16 +184,46 @@ struct ArgMax : Reduction {
     int32_t finish(Best best, int64_t /*count*/, auto&) const { return best.position; }
   };
 
+  template <class In>
+  static void search(const Call& call, const Attributes& a, bool least) {
+    Tensor& output = call.output();
+    const bool is_wide = output.dtype() == DType::Int64;
+    Tensor positions = is_wide ? Tensor::uninitialised({DType::Int32, output.shape()}) : output;
+    Tensor* const found = &positions;
+    fold_elements<In, Int32>({call.context, call.inputs, {&found, 1}, {}},
+                             around_axis(call.input().shape(), a.axis),
+                             Search<In>{a.nan_mode, least});
+    if (is_wide) std::copy_n(positions.data<int32_t>(), output.size(), output.data<int64_t>());
+  }
+};
+
+struct ArgMax : ArgExtremum {
+  static constexpr auto name = "ARGMAX";
+  static constexpr auto summary = "The position of the first greatest value along an axis";
+
   template <class In, class Out>
   static void eval(const Call& call, const Attributes& a) {
-    fold_elements<In, Out>(call, around_axis(call.input().shape(), a.axis), Search<In>{a.nan_mode});
+    search<In>(call, a, false);
+  }
+};
+
+// The draft has no page for it yet. Arm's tools have it, as ARGMAX's mirror image.
+struct ArgMin : ArgExtremum {
+  static constexpr auto name = "ARGMIN";
+  static constexpr auto summary = "The position of the first least value along an axis";
+  static constexpr Needs needs = in_draft;
+
+  template <class In, class Out>
+  static void eval(const Call& call, const Attributes& a) {
+    search<In>(call, a, true);
   }
 };
 
 }  // namespace
 
 std::vector<Declaration> family::reduction() {
-  return declare<ReduceAll, ReduceAny, ReduceMax, ReduceMin, ReduceProduct, ReduceSum, ArgMax>();
+  return declare<ReduceAll, ReduceAny, ReduceMax, ReduceMin, ReduceProduct, ReduceSum, ArgMax,
+                 ArgMin>();
 }
 
 }  // namespace assay

@@ -2,6 +2,7 @@
 #include "kernels/each_element.h"
 #include "ops/declare.h"
 #include "ops/registry.h"
+#include "ops/tensor/products.h"
 #include "ops/tensor/window_checks.h"
 
 namespace assay {
@@ -13,8 +14,8 @@ constexpr auto convolution_inputs(std::string_view input, std::string_view weigh
   return std::array{Operand{"input", "in_t", input},
                     Operand{"weight", "weight_t", weight, Operand::Weight},
                     Operand{"bias", "out_t", "[BC]", Operand::Weight},
-                    Operand{"input_zp", "in_t", "[1]", Operand::Constant},
-                    Operand{"weight_zp", "weight_t", "[1]", Operand::Constant}};
+                    Operand{"input_zp", "in_zp_t", "[1]", Operand::Constant},
+                    Operand{"weight_zp", "weight_zp_t", "[1]", Operand::Constant}};
 }
 
 enum class ConvolutionKind : uint8_t { Dense, Transposed, Depthwise };
@@ -51,41 +52,35 @@ struct ConvolutionAttributes : WindowAttributes {
 };
 
 struct Convolution : OperatorDefaults {
-  static constexpr std::array types{"in_t", "weight_t", "out_t", "acc_t"};
+  static constexpr std::array types{"in_t", "weight_t", "out_t", "acc_t", "in_zp_t", "weight_zp_t"};
   static constexpr auto inputs = convolution_inputs("[N,IH,IW,IC]", "[OC,KH,KW,IC]");
   static constexpr std::array outputs{Operand{"output", "out_t", "[N,OH,OW,OC]"}};
-  using Rows =
+  using SameFactorRows =
       TypeRows<Row<pro_int, Int8, Int8, Int32, Int32>, Row<ext_int4, Int8, Int4, Int32, Int32>,
                Row<ext_int16, Int16, Int8, Int48, Int48>,
                Row<ext_fp8e4m3, Fp8E4M3, Fp8E4M3, Fp16, Fp16>,
                Row<ext_fp8e5m2, Fp8E5M2, Fp8E5M2, Fp16, Fp16>, Row<pro_fp, Fp16, Fp16, Fp16, Fp16>,
                Row<pro_fp, Fp16, Fp16, Fp16, Fp32>, Row<ext_bf16, Bf16, Bf16, Bf16, Fp32>,
                Row<pro_fp, Fp32, Fp32, Fp32, Fp32>>;
+  using Rows = TypeRows<SameFactorRows, Row<deduce_ext, NarrowFactor, NarrowFactor, Fp16, Bf16>,
+                        Row<deduce_ext, NarrowFactor, NarrowFactor, Fp16, Fp32>,
+                        Row<deduce_ext, FloatFactor, FloatFactor, Fp32, Fp32>>;
   static constexpr int rank = 5;
   static constexpr Tuning tuning = Tuning::WithRescaleAndClamp;
 
-  static constexpr Rule dilation{Rule::ErrorIf, "conv.dilation", "a dilation must be at least 1"};
-  static constexpr Rule bias_size{Rule::ErrorIf, "conv.bias_size",
-                                  "there must be one bias, or one for each output channel"};
   static constexpr Rule overflow{Rule::Require, "conv.overflow",
                                  "every partial sum must fit in the accumulator type"};
   static constexpr Rule bias_overflow{Rule::Require, "conv.bias_overflow",
                                       "the sum plus the bias must fit in the output type"};
   static constexpr std::array shared_rules{
-      &rule::zero_point, &rule::stride,     &rule::output_shape, &bias_size,
+      &rule::zero_point, &rule::stride,     &rule::output_shape, &rule::bias_size,
       &rule::max_kernel, &rule::max_stride, &overflow,           &bias_overflow};
-  static constexpr auto rules = also(shared_rules, &rule::pad, &dilation, &rule::whole_steps);
+  static constexpr auto rules = also(shared_rules, &rule::pad, &rule::dilation, &rule::whole_steps);
 
   static void check_convolution(Site& site, const Window& window, int64_t channels) {
-    for (const auto& [name, axis] : named_axes(site, window)) {
-      site.error_if(axis.dilation < 1, dilation, "dilation_{} is {}", name, axis.dilation);
-    }
-    check_window(site, window, channels);
+    check_convolution_window(site, window, channels, site.input(Bias));
     check_zero_point(site, InputZp, "input_zp");
     check_zero_point(site, WeightZp, "weight_zp");
-    const int64_t biases = site.input(Bias).size();
-    site.error_if(biases != channels && biases != 1, bias_size, "there are {}, for {} channels",
-                  biases, channels);
   }
 
   static void check(Site& site, const auto& attributes) {
@@ -127,8 +122,10 @@ struct Convolution : OperatorDefaults {
 
   template <class In, class Weight, class Out, class Acc>
   static void convolve_all_channels(const RankedCall<rank>& call, const Window& window) {
-    const auto input = call.view<In>(Values);
-    const auto weight = call.view<Weight>(Weights);
+    const FactorView<In, rank> values(call, Values);
+    const FactorView<Weight, rank> weights(call, Weights);
+    const auto& input = values.elements;
+    const auto& weight = weights.elements;
     convolve<In, Weight, Out, Acc>(
         call, window, [&](int64_t n, Index<3> at, Index<3> k, int64_t oc, const auto& add) {
           for (int64_t ic = 0; ic < input.dimension(4); ++ic) {
@@ -139,19 +136,20 @@ struct Convolution : OperatorDefaults {
 
   template <class In, class Weight, class Out, class Acc>
   static void eval(const RankedCall<rank>& call, const auto& attributes) {
-    convolve_all_channels<In, Weight, Out, Acc>(call, attributes.window(call));
+    convolve_all_channels<Factor<In, Acc>, Factor<Weight, Acc>, Out, Acc>(call,
+                                                                          attributes.window(call));
   }
 
   static accuracy::Rule precision(const PreciseCall& call, const auto& /*attributes*/) {
-    return dot_product_accuracy(call.input(Weights).size() / call.output().shape().back(),
+    return dot_product_accuracy(call, call.input(Weights).size() / call.output().shape().back(),
                                 call.row[3], call.row[2]);
   }
 
   static void bounds(const PreciseCall& call, const auto& attributes) {
     const DType in_t = call.row[0];
-    const bool as_in_draft =
-        call.context.options().arm_bounds && (attributes.transposed || call.input().rank() == 5);
-    const Tensor weights = magnitudes(call.input(Weights), in_t);
+    const bool as_in_draft = call.draft || (call.context.options().arm_bounds &&
+                                            (attributes.transposed || call.input().rank() == 5));
+    const Tensor weights = magnitudes(call.input(Weights), call.row[1]);
     evaluate_with(call,
                   {magnitudes(call.input(), in_t, attributes.local_bound), weights,
                    magnitudes(call.input(Bias), as_in_draft ? call.row[2] : in_t)},
@@ -238,6 +236,8 @@ struct DepthwiseConv2d : Convolution {
   static constexpr auto summary = "Two-dimensional convolution of each channel by itself";
   static constexpr auto inputs = convolution_inputs("[N,IH,IW,C]", "[KH,KW,C,M]");
   static constexpr std::array outputs{Operand{"output", "out_t", "[N,OH,OW,C*M]"}};
+  using Rows = TypeRows<SameFactorRows, Row<ext_fp8e4m3 & in_draft, Fp8E4M3, Fp8E4M3, Fp32, Fp32>,
+                        Row<ext_fp8e5m2 & in_draft, Fp8E5M2, Fp8E5M2, Fp32, Fp32>>;
   using Attributes = ConvolutionAttributes<2, ConvolutionKind::Depthwise>;
 
   static void check(Site& site, const Attributes& attributes) {
@@ -247,11 +247,18 @@ struct DepthwiseConv2d : Convolution {
 
   template <class In, class Weight, class Out, class Acc>
   static void eval(const RankedCall<rank>& call, const Attributes& attributes) {
-    const auto input = call.view<In>(Values);
-    const auto weight = view<Weight, 4>(call.input(Weights));
+    convolve_each_channel<Factor<In, Acc>, Factor<Weight, Acc>, Out, Acc>(call,
+                                                                          attributes.window(call));
+  }
+
+  template <class In, class Weight, class Out, class Acc>
+  static void convolve_each_channel(const Call& call, const Window& window) {
+    const FactorView<In, rank> values(call, Values);
+    const FactorView<Weight, 4> weights(call, Weights);
+    const auto& input = values.elements;
+    const auto& weight = weights.elements;
     convolve<In, Weight, Out, Acc>(
-        call, attributes.window(call),
-        [&](int64_t n, Index<3> at, Index<3> k, int64_t oc, const auto& add) {
+        call, window, [&](int64_t n, Index<3> at, Index<3> k, int64_t oc, const auto& add) {
           const int64_t c = oc / weight.dimension(3);
           const int64_t m = oc % weight.dimension(3);
           add(input(n, at[0], at[1], at[2], c), weight(k[1], k[2], c, m));

@@ -31,7 +31,7 @@ struct Transform : OperatorDefaults {
 
   static accuracy::Rule precision(const PreciseCall& call, const auto& /*attributes*/) {
     const int64_t terms = call.input().dim(1) * call.input().dim(2) * std::ssize(call.inputs);
-    return dot_product_accuracy(terms, call.row[0], call.row[0]);
+    return dot_product_accuracy(call, terms, call.row[0], call.row[0]);
   }
 
   // The direct sum of magnitudes, which no fast algorithm gives.

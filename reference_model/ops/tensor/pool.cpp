@@ -53,9 +53,10 @@ struct MaxPool2d : Pool {
   struct Attributes : PoolAttributes {
     NanMode nan_mode;
 
+    void bind_others(AttributeBinder& bind) { bind("nan_mode", nan_mode); }
     void bind(AttributeBinder& bind) {
       PoolAttributes::bind(bind);
-      bind("nan_mode", nan_mode);
+      bind_others(bind);
     }
   };
 
@@ -84,9 +85,10 @@ struct AvgPool2d : Pool {
   struct Attributes : PoolAttributes {
     DType acc_type;
 
+    void bind_others(AttributeBinder& bind) { bind("acc_type", acc_type); }
     void bind(AttributeBinder& bind) {
       PoolAttributes::bind(bind);
-      bind("acc_type", acc_type);
+      bind_others(bind);
     }
   };
 
@@ -131,16 +133,62 @@ struct AvgPool2d : Pool {
   }
 
   static accuracy::Rule precision(const PreciseCall& call, const Attributes& attributes) {
-    return dot_product_accuracy(element_count(attributes.kernel), call.row[1], call.row[0]);
+    return dot_product_accuracy(call, element_count(attributes.kernel), call.row[1], call.row[0]);
   }
 
-  static void bounds(const PreciseCall& call, const Attributes&) {
+  static void bounds(const PreciseCall& call, const auto& /*attributes*/) {
     evaluate_with(call, {magnitudes(call.input(), call.row[0])}, call.output());
+  }
+};
+
+// A pool whose kernel, stride and padding are its last three operands.
+template <class Fixed>
+struct Adaptive : Fixed {
+  static constexpr Needs needs = in_draft;
+  static constexpr auto inputs =
+      also(Fixed::inputs, Operand{"kernel", "shape", "[2]", Operand::Constant},
+           Operand{"stride", "shape", "[2]", Operand::Constant},
+           Operand{"pad", "shape", "[4]", Operand::Constant});
+
+  struct Attributes : Fixed::Attributes {
+    void bind(AttributeBinder& bind) { this->bind_others(bind); }
+
+    typename Fixed::Attributes with(std::span<Tensor* const> operands) const {
+      typename Fixed::Attributes all = *this;
+      if (!operands.last(3)[0]->has_data()) return all;  // Only the kind of accuracy is asked for.
+      all.kernel = window_operand(*operands.last(3)[0]);
+      all.stride = window_operand(*operands.last(3)[1]);
+      all.pad = window_operand(*operands.last(3)[2]);
+      return all;
+    }
+  };
+
+  static void check(Site& site, const Attributes& a) { Fixed::check(site, a.with(site.inputs)); }
+
+  template <class... Formats>
+  static void eval(const Call& call, const Attributes& a) {
+    Fixed::template eval<Formats...>(call, a.with(call.inputs));
+  }
+};
+
+struct MaxPool2dAdaptive : Adaptive<MaxPool2d> {
+  static constexpr auto name = "MAX_POOL2D_ADAPTIVE";
+  static constexpr auto summary = "MAX_POOL2D, with its window given as shapes";
+};
+
+struct AvgPool2dAdaptive : Adaptive<AvgPool2d> {
+  static constexpr auto name = "AVG_POOL2D_ADAPTIVE";
+  static constexpr auto summary = "AVG_POOL2D, with its window given as shapes";
+
+  static accuracy::Rule precision(const PreciseCall& call, const Attributes& a) {
+    return AvgPool2d::precision(call, a.with(call.inputs));
   }
 };
 
 }  // namespace
 
-std::vector<Declaration> family::pool() { return declare<MaxPool2d, AvgPool2d>(); }
+std::vector<Declaration> family::pool() {
+  return declare<MaxPool2d, AvgPool2d, MaxPool2dAdaptive, AvgPool2dAdaptive>();
+}
 
 }  // namespace assay

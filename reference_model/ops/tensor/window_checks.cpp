@@ -4,6 +4,13 @@
 
 namespace assay {
 
+std::vector<int64_t> window_operand(const Tensor& shape) {
+  std::vector<int64_t> values = shape.integers();
+  for (int64_t& value : values)
+    value = std::clamp(value, -level_none.max_kernel, level_none.max_kernel + 1);
+  return values;
+}
+
 Window make_window(const Shape& input, std::span<const int64_t> kernel,
                    const WindowAttributes& attributes, bool transposed) {
   Window window;
@@ -50,6 +57,16 @@ void check_window(Site& site, const Window& window, int64_t output_channels) {
   }
   output.push_back(output_channels);
   if (!site.is_illegal()) site.expect_output(output, rule::output_shape);
+}
+
+void check_convolution_window(Site& site, const Window& window, int64_t output_channels,
+                              const Tensor& bias) {
+  for (const auto& [name, axis] : named_axes(site, window)) {
+    site.error_if(axis.dilation < 1, rule::dilation, "dilation_{} is {}", name, axis.dilation);
+  }
+  check_window(site, window, output_channels);
+  site.error_if(bias.size() != output_channels && bias.size() != 1, rule::bias_size,
+                "there are {}, for {} channels", bias.size(), output_channels);
 }
 
 }  // namespace assay

@@ -17,6 +17,9 @@ inline constexpr Rule whole_steps{Rule::ErrorIf, "window.whole_steps",
                                   "the kernel must cross the padded input in whole strides"};
 inline constexpr Rule max_stride{Rule::LevelCheck, "level.stride",
                                  "a stride must not exceed MAX_STRIDE"};
+inline constexpr Rule dilation{Rule::ErrorIf, "conv.dilation", "a dilation must be at least 1"};
+inline constexpr Rule bias_size{Rule::ErrorIf, "conv.bias_size",
+                                "there must be one bias, or one for each output channel"};
 
 }  // namespace rule
 
@@ -26,6 +29,10 @@ struct WindowAttributes {
   std::vector<int64_t> stride;
   std::vector<int64_t> dilation;
 };
+
+// One of those lists, given as a shape operand. An entry beyond every level is cut short, so that
+// the checks can multiply it.
+std::vector<int64_t> window_operand(const Tensor& shape);
 
 // `input` is NHWC or NDHWC.
 Window make_window(const Shape& input, std::span<const int64_t> kernel,
@@ -40,5 +47,9 @@ std::vector<NamedAxis> named_axes(const Site& site, const Window& window);
 
 // Checks the strides, the padding, their levels and the output's shape.
 void check_window(Site& site, const Window& window, int64_t output_channels);
+
+// The same, with the dilations and the bias.
+void check_convolution_window(Site& site, const Window& window, int64_t output_channels,
+                              const Tensor& bias);
 
 }  // namespace assay

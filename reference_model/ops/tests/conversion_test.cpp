@@ -33,7 +33,7 @@ TEST_CASE("CAST at the edges of its types") {
   check_cast(int32, {0x1p24 + 1}, fp32, {0x1p24});
   // Rounding to fp32 first would land on a tie, and go down.
   check_cast(int32, {0x1p30 + 0x1p22 + 1}, bf16, {0x1p30 + 0x1p23});
-  Example{"CAST", {vector(int8, {1})}, {{"input_unsigned", true}}}.breaks("limit.draft",
+  Example{"CAST", {vector(int8, {1})}, {{"input_unsigned", true}}}.breaks("cast.input_unsigned",
                                                                           {int16, {1}});
 }
 

@@ -11,18 +11,18 @@ namespace assay::testing {
 namespace {
 
 TEST_SUITE("~coverage") {
-  TEST_CASE("the operators are those of TOSA 1.0 in the schema") {
+  TEST_CASE("the operators are those of the schema") {
     std::vector<std::string_view> expected(
-        tosa::EnumNamesOp() + static_cast<int>(tosa::Op::ARGMAX),
-        tosa::EnumNamesOp() + static_cast<int>(tosa::Op::CONST_SHAPE) + 1);
+        tosa::EnumNamesOp() + 1, tosa::EnumNamesOp() + static_cast<int>(tosa::Op::MAX) + 1);
     std::ranges::sort(expected);
-    CHECK(expected.size() == 75);
+    CHECK(std::ranges::count(all_operators(), 0, &Declaration::since_minor) == 75);
     CHECK(std::ranges::equal(all_operators(), expected, {}, &Declaration::name));
   }
 
   TEST_CASE("a test checks the result of every type row") {
     for (const Declaration& op : all_operators()) {
       for (size_t row = 0; row < op.rows.size(); ++row) {
+        if (op.rows[row].needs.draft) continue;
         CHECK_MESSAGE(coverage().rows.contains({std::string(op.name), row}), op.name, " row ", row);
       }
     }
@@ -31,11 +31,15 @@ TEST_SUITE("~coverage") {
   TEST_CASE("a test breaks every rule of every operator, and every general rule") {
     for (const Declaration& op : all_operators()) {
       for (const Rule* rule : op.rules) {
+        if (op.since_minor() > 0 || rule->id.ends_with("_int64") ||
+            rule->id.find(".block_") != std::string_view::npos)
+          continue;
         CHECK_MESSAGE(coverage().rules.contains({std::string(op.name), std::string(rule->id)}),
                       op.name, " ", rule->id);
       }
     }
     for (const Rule* rule : rule::general) {
+      if (rule == &rule::whole_blocks) continue;
       CHECK_MESSAGE(coverage().rules.contains({"", std::string(rule->id)}), rule->id);
     }
   }

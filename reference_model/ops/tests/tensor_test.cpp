@@ -152,8 +152,8 @@ TEST_CASE("MATMUL") {
   for_each_row("MATMUL", [&](const Types& t) {
     const Tensor a = tensor(t[0], {2, 1, 2}, {1, 2, 3, 4});
     matmul(a, tensor(t[0], {2, 2, 2}, {1, 2, 3, 4, 0, 1, -1, 0}))
-        .gives(tensor(t[1], {2, 1, 2}, {7, 10, -4, 3}));
-    matmul(a, a).breaks("operator.operand_shape", {t[1], {2, 1, 2}});
+        .gives(tensor(t[2], {2, 1, 2}, {7, 10, -4, 3}));
+    matmul(a, a).breaks("operator.operand_shape", {t[2], {2, 1, 2}});
   });
   const Shape one{1, 1, 1};
   matmul(tensor(int8, one, {5}), tensor(int8, one, {7}), 2, -3).gives(tensor(int32, one, {30}));

@@ -110,7 +110,9 @@ TEST_CASE("a graph's version picks its rows") {
   check_outputs(main.graph({}, 1), main.values, {tensor(int64, {}, {1})});
   check_breaks("tensor.type", main.graph());
   main.block.operators[0].op = "ARGMIN";
-  CHECK(check_breaks("limit.draft", main.graph({}, 1)).status == Status::Unsupported);
+  main.block.tensors.back().type.dtype = int32;
+  check_outputs(main.graph({}, 1), main.values, {tensor(int32, {}, {0})});
+  check_contains(check_breaks("operator.opcode", main.graph()).detail, "only TOSA 1.1 has ARGMIN");
 }
 
 TEST_CASE("a shape that the inputs do not determine is refused") {

@@ -1,12 +1,11 @@
-#include "cli/commands/shapes.h"
+#include "runtime/shapes.h"
 
 #include <algorithm>
 #include <unordered_set>
 
-#include "cli/tensor_files.h"
 #include "runtime/analysis.h"
 
-namespace assay::cli {
+namespace assay {
 namespace {
 
 // RESHAPE and SLICE end with the shape of their output, where -1 stands for what follows from the
@@ -14,6 +13,7 @@ namespace {
 // RESIZE, whose output has rank 4 and whose border has two entries.
 bool leaves_output_shape_open(const CheckedBlock& block, const CheckedOperator& op) {
   if (op.inputs.empty() || op.outputs.size() != 1) return false;
+  if (block.values[op.outputs.front()].tensor.dtype() == DType::Shape) return false;
   const Tensor& last = block.values[op.inputs.back()].tensor;
   return last.dtype() == DType::Shape && last.has_data() &&
          last.size() == block.values[op.outputs.front()].tensor.rank() &&
@@ -82,4 +82,4 @@ void resolve_shapes(Graph& graph) {
   graph.blocks = std::move(blocks);
 }
 
-}  // namespace assay::cli
+}  // namespace assay

@@ -5,7 +5,7 @@
 
 #include "core/graph.h"
 
-namespace assay::cli {
+namespace assay {
 
 // Throws if the graph has no such input, or if its declared type does not allow the shape.
 void fix_input_shape(Graph& graph, const std::string& name, const Shape& shape);
@@ -14,4 +14,4 @@ void fix_input_shape(Graph& graph, const std::string& name, const Shape& shape);
 // shape operand. Throws if an input is still dynamic, or the graph is illegal with these shapes.
 void resolve_shapes(Graph& graph);
 
-}  // namespace assay::cli
+}  // namespace assay
