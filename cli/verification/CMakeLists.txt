@@ -1,1 +1,1 @@
-target_sources(assay PRIVATE commands.cpp golden.cpp suite.cpp verify.cpp)
+target_sources(assay PRIVATE commands.cpp compare.cpp golden.cpp suite.cpp verify.cpp)

@@ -38,20 +38,30 @@ void add_json(CLI::App& command, bool& json) {
   command.add_flag("--json", json, "Print one JSON object");
 }
 
-void add_golden(CommandLine& line) {
-  const auto [command, golden] = line.add(
-      "golden", "Write a self-contained test of a graph, with its golden outputs", cli::golden);
-  add_model_options(command, golden);
-  add_level(command, golden.options);
-  add_engine_options(command, golden.options);
-  command
-      .add_option("-i,--input", golden.inputs,
-                  "As for run; a folder of samples gives a test for each")
+// MODEL, and the options that say how to evaluate it and on what.
+void add_evaluation(CLI::App& command, RunArguments& arguments, const std::string& about_inputs) {
+  add_model_options(command, arguments);
+  add_level(command, arguments.options);
+  add_engine_options(command, arguments.options);
+  command.add_option("-i,--input", arguments.inputs, about_inputs)
       ->type_name("[NAME=]FILE")
       ->allow_extra_args(false);
   command
-      .add_option("--random-inputs,--seed", golden.seed, "Make up the inputs that -i does not give")
+      .add_option("--random-inputs,--seed", arguments.seed,
+                  "Make up the inputs that -i does not give")
       ->type_name("SEED");
+}
+
+void add_timeout(CLI::App& command, double& seconds) {
+  command.add_option("--timeout", seconds, "Seconds that the vendor has for one graph")
+      ->check(CLI::PositiveNumber.description(""))
+      ->capture_default_str();
+}
+
+void add_golden(CommandLine& line) {
+  const auto [command, golden] = line.add(
+      "golden", "Write a self-contained test of a graph, with its golden outputs", cli::golden);
+  add_evaluation(command, golden, "As for run; a folder of samples gives a test for each");
   command.add_option("-o,--output", golden.output_directory, "The test's folder")
       ->required()
       ->type_name("DIR");
@@ -100,15 +110,15 @@ void add_suite(CommandLine& line) {
                   "Only tests whose path holds this text, or matches this pattern")
       ->allow_extra_args(false);
   command.add_option("--shard", suite.shard, "Only every Nth test, from the Kth")->type_name("K/N");
-  command.add_option("--timeout", suite.timeout, "Seconds that the vendor has for a test")
-      ->check(CLI::PositiveNumber.description(""))
-      ->capture_default_str();
+  add_timeout(command, suite.timeout);
   CLI::Option* const journal =
       command.add_option("--journal", suite.journal, "Record each result here as it comes")
           ->type_name("FILE");
   command.add_flag("--resume", suite.resume, "Keep the journal's results, and run the other tests")
       ->needs(journal);
   command.add_option("--junit", suite.junit, "Write the results as JUnit XML")->type_name("FILE");
+  command.add_option("--html,--report", suite.html, "Write the results as a page")
+      ->type_name("FILE");
   add_json(command, suite.json);
   add_limits(command, suite.options);
   add_engine_options(command, suite.options);
@@ -119,6 +129,56 @@ void add_catalogue(CommandLine& line) {
       line.add("catalogue", "List known faults, and which of them a suite catches", cli::catalogue);
   command.add_option("DIR", catalogue.suite, "A suite to try each fault on");
   add_json(command, catalogue.json);
+}
+
+void add_compare(CommandLine& line) {
+  const auto [command, compare] =
+      line.add("compare", "Find the operator that a vendor gets wrong, the cause, and a reproducer",
+               cli::compare);
+  add_evaluation(command, compare, "As for run");
+  CLI::Option* const vendor =
+      command
+          .add_option("--vendor", compare.vendor,
+                      "The program to examine, with {desc}, {tosa}, {mlir}, {inputs} or {out}")
+          ->type_name("CMD");
+  CLI::Option* const dump =
+      command
+          .add_option("--vendor-dump", compare.dump,
+                      "Examine tensors that were captured on a device instead")
+          ->type_name("DIR")
+          ->excludes(vendor);
+  command.add_option("--fault", compare.fault, "Examine Assay with this fault from the catalogue")
+      ->type_name("NAME")
+      ->excludes(vendor, dump);
+  command
+      .add_option("-o,--output", compare.output_directory, "Where the report and the reproducer go")
+      ->type_name("DIR")
+      ->default_val("assay-compare");
+  command.add_flag("--all", compare.all, "List every faulty operator, not just the first");
+  command
+      .add_option("--runs", compare.runs,
+                  "Stop improving a small reproducer after this many vendor runs in all")
+      ->check(at_least(0))
+      ->capture_default_str();
+  add_timeout(command, compare.timeout);
+}
+
+void add_explain(CommandLine& line) {
+  const auto [command, explain] =
+      line.add("explain", "Show the arithmetic behind one element", cli::explain);
+  add_evaluation(command, explain, "As for run");
+  command.add_option("ELEMENT", explain.element, "Such as 'conv1[0,3,4,12]'")->required();
+  command.add_flag("--all", explain.every_term, "Show every term of a long sum");
+}
+
+void add_plant(CommandLine& line) {
+  const auto [command, plant] = line.add(
+      "plant", "Run a test with a fault from the catalogue, as a faulty vendor would", cli::plant);
+  command.add_option("FAULT", plant.fault, "Such as rescale-rounds-once")->required();
+  command.add_option("TEST", plant.test, "A desc.json, or a folder that holds one")->required();
+  command.add_option("-o,--output", plant.folder, "Where outputs go")->required()->type_name("DIR");
+  add_json(command, plant.json);
+  add_limits(command, plant.options);
 }
 
 }  // namespace
@@ -139,7 +199,9 @@ std::vector<std::string> Scope::operator_names() const {
 }
 
 void add_verification_commands(CommandLine& line) {
-  for (const auto add : {add_golden, add_verify, add_generate, add_suite, add_catalogue}) add(line);
+  for (const auto add : {add_golden, add_verify, add_generate, add_suite, add_compare, add_explain,
+                         add_catalogue, add_plant})
+    add(line);
 }
 
 }  // namespace assay::cli

@@ -47,6 +47,7 @@ struct SuiteArguments : Scope {
   std::string journal;
   bool resume = false;
   std::string junit;
+  std::string html;
   Options options;
   bool json = false;
 };
@@ -56,10 +57,35 @@ struct CatalogueArguments {
   bool json = false;
 };
 
+struct CompareArguments : RunArguments {
+  std::string vendor;
+  std::string dump;
+  std::string fault;
+  double timeout = 60;
+  bool all = false;
+  size_t runs = 15;
+};
+
+struct ExplainArguments : RunArguments {
+  std::string element;
+  bool every_term = false;
+};
+
+struct PlantArguments {
+  std::string fault;
+  std::string test;
+  std::string folder;
+  Options options;
+  bool json = false;
+};
+
 Status golden(const RunArguments& arguments);
 Status verify(const VerifyArguments& arguments);
 Status generate(const GenerateArguments& arguments);
 Status suite(const SuiteArguments& arguments);
 Status catalogue(const CatalogueArguments& arguments);
+Status compare(const CompareArguments& arguments);
+Status explain(const ExplainArguments& arguments);
+Status plant(const PlantArguments& arguments);
 
 }  // namespace assay::cli

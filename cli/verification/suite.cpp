@@ -4,33 +4,19 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <csignal>
 #include <mutex>
 #include <sstream>
 
 #include "cli/json.h"
 #include "cli/progress.h"
 #include "cli/verification/commands.h"
+#include "cli/verification/interruption.h"
 #include "verif/generate/generate.h"
+#include "verif/report/pages.h"
 #include "verif/suite/reports.h"
 
 namespace assay::cli {
 namespace {
-
-// Vendors run in process groups of their own, which Ctrl-C does not reach, so it is caught here and
-// raised again once they are stopped.
-std::atomic<bool> interrupted = false;
-volatile std::sig_atomic_t interruption = 0;
-
-void catch_interruptions() {
-  for (const int number : {SIGINT, SIGTERM, SIGHUP}) {
-    const auto before = std::signal(number, [](int caught) {
-      interruption = caught;
-      interrupted = true;
-    });
-    if (before == SIG_IGN) std::signal(number, SIG_IGN);
-  }
-}
 
 Selection selection_of(const SuiteArguments& arguments) {
   Selection selection{arguments.filters, arguments.operator_names()};
@@ -54,6 +40,9 @@ std::vector<TestResult> run_all(const Suite& suite, const Implementation& implem
                                 std::filesystem::canonical(suite.root).string()),
                     arguments.resume);
   }
+  std::optional<Interruption> interruption;
+  if (!arguments.vendor.empty()) interruption.emplace();
+  const std::atomic<bool>& interrupted = Interruption::flag();
   Options options = arguments.options;
   options.threads = 1;  // The tests themselves run side by side.
   std::vector<TestResult> results(suite.names.size());
@@ -70,9 +59,19 @@ std::vector<TestResult> run_all(const Suite& suite, const Implementation& implem
   return results;
 }
 
-using Counts = std::array<size_t, 3>;  // by outcome
+void write_reports(const SuiteArguments& arguments, const std::string& name,
+                   const std::vector<TestResult>& results) {
+  std::vector<std::string> compare_options;
+  if (!arguments.vendor.empty()) compare_options = {"--vendor", arguments.vendor};
+  if (!arguments.fault.empty()) compare_options = {"--fault", arguments.fault};
+  OutputFiles files;
+  if (!arguments.junit.empty()) files.write(arguments.junit, {junit_xml(name, results)});
+  if (!arguments.html.empty())
+    files.write(arguments.html, {suite_page(name, arguments.folder, results, compare_options)});
+  files.commit();
+}
 
-Json counts_json(const Counts& counts) {
+Json counts_json(const OutcomeCounts& counts) {
   return {{"passed", counts[TestResult::Passed]},
           {"failed", counts[TestResult::Failed]},
           {"skipped", counts[TestResult::Skipped]}};
@@ -121,28 +120,15 @@ Status suite(const SuiteArguments& arguments) {
   const Suite suite(arguments.folder, selection_of(arguments));
   const Implementation implementation =
       !arguments.vendor.empty()
-          ? vendor(arguments.vendor, arguments.timeout, interrupted)
+          ? vendor(arguments.vendor, arguments.timeout, Interruption::flag())
           : assay_itself(arguments.fault.empty() ? nullptr : &find_fault(arguments.fault));
-  if (!arguments.vendor.empty()) catch_interruptions();
   const std::vector<TestResult> results = run_all(suite, implementation, arguments);
-  if (interrupted) {
-    std::signal(interruption, SIG_DFL);
-    std::raise(interruption);
-  }
-  if (!arguments.junit.empty()) {
-    OutputFiles files;
-    files.write(arguments.junit, {junit_xml(implementation.name, results)});
-    files.commit();
-  }
+  write_reports(arguments, implementation.name, results);
 
-  Counts total{};
-  std::map<std::string, Counts> by_operator;
+  const auto [total, by_operator] = SuiteTally(results);
   Json failures = Json::array();
   std::string text;
   for (const TestResult& result : results) {
-    ++total.at(result.outcome);
-    ++by_operator[result.operator_name.empty() ? "(not stated)" : result.operator_name].at(
-        result.outcome);
     if (result.outcome != TestResult::Failed) continue;
     failures.push_back(
         {{"test", result.name}, {"operator", result.operator_name}, {"detail", result.detail}});

@@ -8,9 +8,8 @@
 #include "core/shape.h"
 
 namespace assay {
-namespace {
 
-std::string describe(const OperatorLabel& label) {
+std::string to_string(const OperatorLabel& label) {
   // Some exporters store a whole stack trace. The JSON form keeps all of it.
   constexpr size_t longest_location = 200;
   std::string text = label.op;
@@ -21,8 +20,6 @@ std::string describe(const OperatorLabel& label) {
   if (label.location.size() > longest_location) text += "...";
   return text + ")";
 }
-
-}  // namespace
 
 std::string_view name_of(Status status) {
   switch (status) {
@@ -62,7 +59,7 @@ Diagnostic Diagnostic::of(const Rule& rule, std::string detail) {
 std::string Diagnostic::text() const {
   std::string first = fmt::format("{}: ", name_of(status));
   if (where) {
-    first += describe(*where) + ": ";
+    first += to_string(*where) + ": ";
   } else if (!file.empty()) {
     first += file + ": ";
   }

@@ -1,32 +1,10 @@
 #include "verif/suite/examiner.h"
 
-#include <algorithm>
-#include <cmath>
-
-#include "core/packing.h"
 #include "io/formats.h"
 #include "numeric/formats.h"
-#include "numeric/precision.h"
+#include "verif/suite/vendor.h"
 
 namespace assay {
-namespace {
-
-// Returns whether there were any.
-bool flush_subnormals(Tensor& tensor) {
-  if (!info(tensor.dtype()).is_float || !Precision::of(tensor.dtype()).may_flush) return false;
-  const double least = Precision::of(tensor.dtype()).normal_min;
-  bool changed = false;
-  tensor = tensor.clone();
-  for (int64_t i = 0, size = tensor.size(); i < size; ++i) {
-    const double value = tensor.number(i);
-    if (value == 0 || !(std::abs(value) < least)) continue;
-    tensor.set_number(i, std::copysign(0.0, value));
-    changed = true;
-  }
-  return changed;
-}
-
-}  // namespace
 
 Examiner::Examiner(const TestCase& test, Options options)
     : test_(test),
@@ -56,9 +34,7 @@ TensorType Examiner::type_of(size_t output) {
 }
 
 Path Examiner::result_in(const Path& folder, size_t output) const {
-  const Path named = folder / outputs_[output].file;
-  const Path raw = Path(named).replace_extension(".bin");
-  return !std::filesystem::exists(named) && std::filesystem::exists(raw) ? raw : named;
+  return result_file(folder, outputs_[output].file);
 }
 
 Tensor Examiner::read_result(size_t output, const Path& file) {
@@ -94,41 +70,12 @@ Expectation Examiner::expectation(size_t output) {
   return result;
 }
 
-// The specification lets an operator flush subnormal inputs, so long as it flushes them all.
-std::optional<Expectation> Examiner::with_inputs_flushed(size_t output, const Expectation& usual) {
-  Graph graph = graph_;
-  std::vector<Tensor> flushed = inputs();
-  bool changed = false;
-  for (Tensor& input : flushed) changed |= flush_subnormals(input);
-  for (Block& block : graph.blocks) {
-    for (TensorDeclaration& tensor : block.tensors) {
-      if (!tensor.type.holds_elements() || packing_fault(tensor.type, tensor.data)) continue;
-      Tensor value = unpack(tensor.type, tensor.data);
-      changed |= flush_subnormals(value);
-      tensor.data = pack(value);
-    }
-  }
-  if (!changed) return std::nullopt;
-  try {
-    Expectation result =
-        Oracle(graph, options_).goldens(flushed)[position_in_graph(output)].expectation;
-    if (has_bounds(usual.rule) && !result.bounds.has_data()) return std::nullopt;
-    result.rule = usual.rule;
-    return result;
-  } catch (const Error&) {
-    return std::nullopt;  // Flushing made the graph unpredictable, as a zero base does for POW.
-  }
-}
-
 Verdict Examiner::judge(size_t output, const Tensor& result) {
   const Expectation usual = expectation(output);
   Verdict verdict = assay::judge(result, usual);
-  // Of the operators that give integers, only ARGMAX could differ, and it may not flush.
-  const bool may_flush = info(result.dtype()).is_float || result.dtype() == DType::Bool;
-  if (verdict.is_compliant() || !may_flush) return verdict;
-  const std::optional<Expectation> flushed = with_inputs_flushed(output, usual);
-  Verdict second = flushed ? assay::judge(result, *flushed) : verdict;
-  return second.is_compliant() ? second : verdict;
+  if (verdict.is_compliant()) return verdict;
+  if (!flushed_) flushed_.emplace(graph_, inputs(), options_);
+  return flushed_->excuse(position_in_graph(output), result, usual.rule).value_or(verdict);
 }
 
 }  // namespace assay

@@ -5,6 +5,7 @@
 
 #include "verif/accuracy/oracle.h"
 #include "verif/descriptor/test_case.h"
+#include "verif/suite/flushed_inputs.h"
 
 namespace assay {
 
@@ -24,6 +25,8 @@ class Examiner {
     return graph_.output_position(outputs_[output].name);
   }
 
+  TensorType type_of(size_t output);
+
   // The output's file in an implementation's folder: under its own name or else as .bin.
   Path result_in(const Path& folder, size_t output) const;
 
@@ -35,9 +38,7 @@ class Examiner {
 
  private:
   const Golden& computed(size_t output);
-  TensorType type_of(size_t output);
   Expectation expectation(size_t output);
-  std::optional<Expectation> with_inputs_flushed(size_t output, const Expectation& usual);
 
   const TestCase& test_;
   Options options_;
@@ -45,6 +46,7 @@ class Examiner {
   std::vector<NamedFile> outputs_;
   std::optional<std::vector<Tensor>> inputs_;
   std::vector<Golden> computed_;
+  std::optional<FlushedInputs> flushed_;
 };
 
 }  // namespace assay

@@ -4,23 +4,16 @@
 #include <atomic>
 #include <functional>
 
-#include "verif/catalogue/catalogue.h"
 #include "verif/suite/examiner.h"
+#include "verif/suite/vendor.h"
 
 namespace assay {
-
-struct Response {
-  // Valid with outputs; Illegal if it rejected the graph; anything else if it failed.
-  Status status = Status::Valid;
-  std::vector<Tensor> outputs;  // one for each that the test names
-  std::string message;
-};
 
 struct Implementation {
   std::string name;
   // A vendor may do anything with an unpredictable graph, but Assay must notice it.
   bool detects_unpredictable;
-  std::function<Response(Examiner&)> run;
+  std::function<Response(Examiner&)> run;  // gives an output for each that the test names
 };
 
 // `fault` may be null.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "verif/report/markup.h"
+
 namespace assay {
 namespace {
 
@@ -20,22 +22,6 @@ std::string line_for(const TestResult& result) {
                    {"detail", result.detail},
                    {"seconds", result.seconds}}) +
          "\n";
-}
-
-std::string xml_text(const std::string& text) {
-  std::string escaped;
-  for (const char c : json::parse(one_line(printable(text))).get<std::string>()) {
-    escaped += std::string_view("<>&\"'").find(c) == std::string_view::npos
-                   ? std::string(1, c)
-                   : fmt::format("&#{};", static_cast<int>(c));
-  }
-  // U+FFFE and U+FFFF are valid UTF-8, but XML forbids them.
-  for (const char* forbidden : {"\uFFFE", "\uFFFF"}) {
-    for (size_t at = 0; (at = escaped.find(forbidden, at)) != std::string::npos;) {
-      escaped.replace(at, 3, "\uFFFD");
-    }
-  }
-  return escaped;
 }
 
 }  // namespace
@@ -78,12 +64,12 @@ std::string junit_xml(const std::string& suite_name, const std::vector<TestResul
   for (const TestResult& result : results) {
     seconds += result.seconds;
     cases += fmt::format(R"(    <testcase classname="{}" name="{}" time="{:.4f}")",
-                         xml_text(result.operator_name), xml_text(result.name), result.seconds);
+                         escaped(result.operator_name), escaped(result.name), result.seconds);
     cases += result.outcome == TestResult::Passed
                  ? "/>\n"
                  : fmt::format("><{} message=\"{}\"/></testcase>\n",
                                result.outcome == TestResult::Failed ? "failure" : "skipped",
-                               xml_text(result.detail));
+                               escaped(result.detail));
   }
   return fmt::format(R"(<?xml version="1.0" encoding="UTF-8"?>
 <testsuites>
@@ -91,7 +77,7 @@ std::string junit_xml(const std::string& suite_name, const std::vector<TestResul
 {}  </testsuite>
 </testsuites>
 )",
-                     xml_text(suite_name), results.size(),
+                     escaped(suite_name), results.size(),
                      std::ranges::count(results, TestResult::Failed, &TestResult::outcome),
                      std::ranges::count(results, TestResult::Skipped, &TestResult::outcome),
                      seconds, cases);

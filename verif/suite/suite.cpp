@@ -39,7 +39,7 @@ std::string fault_in(const Response& response, Examiner& examiner) {
   const Status expected = examiner.test().status();
   if (response.status != expected) {
     if (response.status == Status::Valid) {
-      return expected == Status::Illegal ? "it accepted an illegal graph"
+      return expected == Status::Illegal ? std::string(accepted_illegal_graph)
                                          : "it did not find the graph unpredictable";
     }
     return (response.status == Status::Illegal ? "it rejected a legal graph: " : "") +
@@ -58,6 +58,13 @@ std::string fault_in(const Response& response, Examiner& examiner) {
 std::string_view name_of(TestResult::Outcome outcome) {
   constexpr std::array names{"passed", "failed", "skipped"};
   return names.at(outcome);
+}
+
+SuiteTally::SuiteTally(const std::vector<TestResult>& results) {
+  for (const TestResult& result : results) {
+    ++total.at(result.outcome);
+    ++by_operator[key_of(result)].at(result.outcome);
+  }
 }
 
 Suite::Suite(Path folder, const Selection& selection) : root(std::move(folder)) {

@@ -1,8 +1,10 @@
 // Runs a folder of tests on an implementation.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <functional>
+#include <map>
 
 #include "verif/suite/implementation.h"
 
@@ -19,6 +21,22 @@ struct TestResult {
 };
 
 std::string_view name_of(TestResult::Outcome outcome);
+
+// The detail of a test that fails so.
+inline constexpr std::string_view accepted_illegal_graph = "it accepted an illegal graph";
+
+using OutcomeCounts = std::array<size_t, 3>;  // by outcome
+
+struct SuiteTally {
+  explicit SuiteTally(const std::vector<TestResult>& results);
+
+  static std::string key_of(const TestResult& result) {
+    return result.operator_name.empty() ? "(not stated)" : result.operator_name;
+  }
+
+  OutcomeCounts total{};
+  std::map<std::string, OutcomeCounts> by_operator;
+};
 
 struct Selection {
   std::vector<std::string> patterns;  // a test's name must match one; as in a shell, or a substring

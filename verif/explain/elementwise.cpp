@@ -1,0 +1,317 @@
+// Steps for operators whose element depends on one element of each operand.
+#include <algorithm>
+#include <cmath>
+
+#include "core/packing.h"
+#include "core/text.h"
+#include "kernels/arithmetic.h"
+#include "verif/data/source.h"
+#include "verif/explain/worksheet.h"
+
+namespace assay {
+namespace {
+
+int64_t low_bits(int64_t value, DType dtype) {
+  const int unused = 64 - info(dtype).bits;
+  return static_cast<int64_t>(static_cast<uint64_t>(value) << unused) >> unused;
+}
+
+int64_t as_unsigned(int64_t value, DType dtype) {
+  const int unused = 64 - info(dtype).bits;
+  return static_cast<int64_t>(static_cast<uint64_t>(value) << unused >> unused);
+}
+
+void keep_low_bits(Worksheet& sheet, int64_t value) {
+  const DType dtype = sheet.output.dtype();
+  sheet.step("result",
+             fmt::format("the low {} bits of {}, as {}", info(dtype).bits, value, name_of(dtype)),
+             low_bits(value, dtype));
+}
+
+void explain_rescale(Worksheet& sheet) {
+  const auto read = [&](size_t i, const std::string& flag) {
+    const int64_t stored = whole(sheet.take(i));
+    if (!sheet.has(flag, true)) return stored;
+    return sheet.integer_step("unsigned " + sheet.role(i), fmt::format("the bits of {}", stored),
+                              as_unsigned(stored, sheet.input(i).dtype()));
+  };
+  const int64_t input = read(0, "input_unsigned");
+  const int64_t input_zp = read(3, "input_unsigned");
+  const int64_t multiplier = whole(sheet.take(1));
+  const int64_t shift = whole(sheet.take(2));
+  const bool rounds_twice = sheet.has("rounding_mode", "DOUBLE_ROUND");
+
+  const int64_t value = sheet.integer_step(
+      "value", fmt::format("input - input_zp = {} - {}", input, term(input_zp)), input - input_zp);
+  const int64_t product =
+      sheet.integer_step("product", fmt::format("value * multiplier = {} * {}", value, multiplier),
+                         value * multiplier);
+  int64_t round = int64_t{1} << (shift - 1);
+  std::string rounding = fmt::format("1 << (shift - 1) = 1 << {}", shift - 1);
+  if (rounds_twice && shift > 31) {
+    round += value >= 0 ? 1 << 30 : -(1 << 30);
+    rounding = fmt::format("(1 << {}) {} (1 << 30), as DOUBLE_ROUND has it", shift - 1,
+                           value >= 0 ? '+' : '-');
+  }
+  sheet.step("rounding term", rounding, round);
+  sheet.step("unrounded", fmt::format("product / 2^{}, for comparison", shift),
+             std::ldexp(static_cast<double>(product), -static_cast<int>(shift)));
+  const int64_t scaled = sheet.integer_step(
+      "shifted",
+      fmt::format("(product + rounding term) >> shift = {} >> {}", product + round, shift),
+      apply_scale(value, multiplier, shift, rounds_twice));
+  const int64_t output_zp = read(4, "output_unsigned");
+  const int64_t sum = sheet.integer_step(
+      "offset", fmt::format("shifted + output_zp = {} + {}", scaled, term(output_zp)),
+      scaled + output_zp);
+  if (!sheet.has("output_unsigned", true)) return sheet.saturate(sum);
+  const int64_t most = as_unsigned(-1, sheet.output.dtype());
+  keep_low_bits(sheet,
+                sheet.integer_step("clipped", fmt::format("{} clipped to [0, {}]", sum, most),
+                                   std::clamp<int64_t>(sum, 0, most)));
+}
+
+void explain_table(Worksheet& sheet) {
+  const int64_t value = whole(sheet.take(0));
+  if (sheet.input().dtype() == DType::Int8) {
+    const int64_t index = sheet.integer_step("index", fmt::format("{} + 128", value), value + 128);
+    sheet.step("result", sheet.cite(1, {index}), sheet.take(1, {index}));
+    return;
+  }
+  const int64_t index =
+      sheet.integer_step("index", fmt::format("({} + 32768) >> 7", value), (value + 32768) >> 7);
+  const int64_t fraction =
+      sheet.integer_step("fraction", fmt::format("{} & 127", value), value & 127);
+  const int64_t base = whole(sheet.step("base", sheet.cite(1, {index}), sheet.take(1, {index})));
+  const int64_t next =
+      sheet.integer_step("next", sheet.cite(1, {index + 1}), sheet.input(1).integer(index + 1));
+  const int64_t slope = sheet.integer_step(
+      "slope", fmt::format("next - base = {} - {}", next, term(base)), next - base);
+  sheet.step("result",
+             fmt::format("(base << 7) + slope * fraction = {} + {} * {}", base << 7, term(slope),
+                         fraction),
+             (base << 7) + slope * fraction);
+}
+
+void explain_mul(Worksheet& sheet) {
+  const Number a = sheet.take(0);
+  const Number b = sheet.take(1);
+  const std::string factors = fmt::format("{} * {}", to_string(a), term(b));
+  if (sheet.is_float()) return sheet.round(real(sheet.step("product", factors, real(a) * real(b))));
+  const int64_t product =
+      sheet.integer_step("product", factors, apply_mul<Int64>(whole(a), whole(b)));
+  const int64_t shift = whole(sheet.take(2));
+  if (shift == 0) return keep_low_bits(sheet, product);
+  sheet.step("rounding term", fmt::format("1 << (shift - 1) = 1 << {}", shift - 1),
+             int64_t{1} << (shift - 1));
+  sheet.step("result", fmt::format("(product + rounding term) >> {}", shift),
+             apply_scale(whole(a), whole(b), shift));
+}
+
+void explain_left_shift(Worksheet& sheet) {
+  const int64_t value = whole(sheet.take(0));
+  const int64_t amount = whole(sheet.take(1));
+  keep_low_bits(sheet, sheet.integer_step("shifted", fmt::format("{} << {}", value, amount),
+                                          value << amount));
+}
+
+void explain_logical_right_shift(Worksheet& sheet) {
+  const int64_t value = whole(sheet.take(0));
+  const int64_t amount = whole(sheet.take(1));
+  const auto bits = static_cast<uint64_t>(as_unsigned(value, sheet.output.dtype()));
+  keep_low_bits(
+      sheet, sheet.integer_step(
+                 "shifted", fmt::format("{}, which is {:#x} unsigned, >> {}", value, bits, amount),
+                 static_cast<int64_t>(bits >> amount)));
+}
+
+void explain_arithmetic_right_shift(Worksheet& sheet) {
+  const int64_t value = whole(sheet.take(0));
+  const int64_t amount = whole(sheet.take(1));
+  const bool rounds = sheet.has("round", true) && amount > 0;
+  const int64_t shifted = sheet.integer_step(
+      rounds ? "shifted" : "result", fmt::format("{} >> {}", value, amount), value >> amount);
+  if (!rounds) return;
+  const int64_t bit = sheet.integer_step(
+      "rounding term", fmt::format("the last bit shifted out: bit {}", amount - 1),
+      value >> (amount - 1) & 1);
+  sheet.step("result", fmt::format("{} + {}", shifted, bit), shifted + bit);
+}
+
+Shape block_of(Shape index) {
+  index.back() /= scale_block_size;
+  return index;
+}
+
+// For CAST and CAST_TO_BLOCK_SCALED alike. Of the latter, the element may be a scale.
+void explain_scaling(Worksheet& sheet) {
+  const bool is_one_tensor = is_block_scaled(sheet.output.dtype());
+  const DType values = sheet.call.output().values().dtype();
+  const Tensor scales = is_one_tensor ? sheet.output.scales() : sheet.call.output(1);
+  const Shape block = sheet.which_output == 1 ? sheet.index : block_of(sheet.index);
+  Shape at = block;
+  double largest = 0;
+  for (int64_t i = 0; i < scale_block_size; ++i) {
+    at.back() = block.back() * scale_block_size + i;
+    largest = apply_max(largest, std::abs(real(element_of(sheet.input(), at))));
+  }
+  sheet.step("largest", fmt::format("the greatest magnitude in block {}", to_string(block)),
+             largest);
+  const double scale =
+      real(sheet.step(sheet.which_output == 1 ? "result" : "scale",
+                      fmt::format("the power of two that brings it within {}", name_of(values)),
+                      element_of(scales, block)));
+  if (sheet.which_output == 1) return;
+  const Number input = sheet.take(0);
+  const Number quotient = sheet.step(
+      "quotient", fmt::format("{} / {}", to_string(input), to_string(scale)), real(input) / scale);
+  const Number stored =
+      sheet.step(is_one_tensor ? "stored" : "result",
+                 fmt::format("{} rounded to {}", to_string(quotient), name_of(values)),
+                 element_of(sheet.call.output().values(), sheet.index));
+  if (is_one_tensor) sheet.step("result", "stored * scale", real(stored) * scale);
+}
+
+void explain_unscaling(Worksheet& sheet) {
+  const bool is_one_tensor = is_block_scaled(sheet.input().dtype());
+  sheet.take(0);
+  const Number value = element_of(sheet.input().values(), sheet.index);
+  const Shape block = block_of(sheet.index);
+  const Number scale =
+      is_one_tensor ? element_of(sheet.input().scales(), block) : sheet.take(1, block);
+  sheet.round(real(sheet.step(
+      "scaled", fmt::format("value * scale = {} * {}", to_string(value), to_string(scale)),
+      real(value) * real(scale))));
+}
+
+void explain_cast(Worksheet& sheet) {
+  const DType from = sheet.input().dtype();
+  const DType to = sheet.output.dtype();
+  if (is_block_scaled(to)) return explain_scaling(sheet);
+  if (is_block_scaled(from)) return explain_unscaling(sheet);
+  Number value = sheet.take(0);
+  if (sheet.has("input_unsigned", true))
+    value =
+        sheet.step("unsigned", "the bits of " + to_string(value), as_unsigned(whole(value), from));
+  if (to == DType::Bool) {
+    sheet.step("result", fmt::format("{} != 0", to_string(value)),
+               int64_t{real(value) != 0 ? 1 : 0});
+  } else if (sheet.is_float()) {
+    sheet.round(real(value));
+  } else if (std::holds_alternative<int64_t>(value)) {
+    keep_low_bits(sheet, whole(value));
+  } else {
+    const double nearest = real(
+        sheet.step("rounded", fmt::format("the integer nearest {}, ties to even", to_string(value)),
+                   std::nearbyint(real(value))));
+    const Interval range = Interval::of(to);
+    sheet.step(
+        "result",
+        fmt::format("{} clipped to [{:.0f}, {:.0f}]", to_string(nearest), range.low, range.high),
+        static_cast<int64_t>(std::clamp(nearest, range.low, range.high)));
+  }
+}
+
+void explain_clamp(Worksheet& sheet) {
+  const Number value = sheet.take(0);
+  const auto bound = [&](const std::string& name) {
+    return element_of(unpack({sheet.output.dtype(), {}}, sheet.attribute<Bytes>(name)), {});
+  };
+  const Number low = bound("min_val");
+  const Number high = bound("max_val");
+  if (!sheet.is_float()) return sheet.clip(whole(value), whole(low), whole(high));
+  const NanMode mode = sheet.has("nan_mode", "IGNORE") ? NanMode::Ignore : NanMode::Propagate;
+  sheet.step(
+      "result",
+      fmt::format("{} clipped to [{}, {}]", to_string(value), to_string(low), to_string(high)),
+      apply_clip(real(value), real(low), real(high), mode));
+}
+
+void explain_negate(Worksheet& sheet) {
+  const Number value = sheet.take(0);
+  if (sheet.is_float()) {
+    sheet.step("result", "-" + term(value), -real(value));
+    return;
+  }
+  const int64_t input_zp = whole(sheet.take(1));
+  const int64_t output_zp = whole(sheet.take(2));
+  const int64_t negated =
+      sheet.integer_step("negated",
+                         fmt::format("output_zp - (input1 - input1_zp) = {} - ({} - {})", output_zp,
+                                     whole(value), term(input_zp)),
+                         output_zp - (whole(value) - input_zp));
+  if (sheet.output.dtype() == DType::Int64) return keep_low_bits(sheet, negated);
+  sheet.saturate(negated);
+}
+
+bool is_elementwise(const Worksheet& sheet) {
+  const auto broadcasts = [&](const Tensor* input) {
+    return std::ranges::equal(input->shape(), sheet.output.shape(),
+                              [](int64_t own, int64_t size) { return own == size || own == 1; });
+  };
+  const auto has_named_axes = [](const Operand& operand) { return operand.shape.starts_with('['); };
+  return sheet.op.outputs.size() == 1 && sheet.call.subgraphs.empty() &&
+         !sheet.op.attributes.contains("axis") &&
+         std::ranges::all_of(sheet.call.inputs, broadcasts) &&
+         std::ranges::none_of(sheet.declaration.inputs, has_named_axes);
+}
+
+// The operator itself, on the one element of each operand, and with fp64 for its floats.
+Number evaluate_in_fp64(Worksheet& sheet, const std::vector<Number>& operands) {
+  std::vector<Tensor> tensors;
+  for (size_t i = 0; i < operands.size(); ++i) {
+    Tensor& one = tensors.emplace_back(
+        Tensor::uninitialised(TensorType{sheet.input(i).dtype(), {1}}.widened()));
+    if (const auto* integer = std::get_if<int64_t>(&operands[i])) one.set_integer(0, *integer);
+    if (const auto* number = std::get_if<double>(&operands[i])) one.set_number(0, *number);
+  }
+  tensors.push_back(Tensor::uninitialised(TensorType{sheet.output.dtype(), {1}}.widened()));
+  std::vector<Tensor*> pointers;
+  pointers.reserve(tensors.size());
+  for (Tensor& tensor : tensors) pointers.push_back(&tensor);
+  const std::span all{pointers};
+  sheet.node.widened()->evaluate({sheet.call.context, all.first(operands.size()), all.last(1), {}});
+  return element_of(tensors.back(), {0});
+}
+
+}  // namespace
+
+void explain_generally(Worksheet& sheet) {
+  const auto is_plain = [](const Tensor* tensor) { return has_format(tensor->dtype()); };
+  const Number value = element_of(sheet.output, sheet.index);
+  if (!is_elementwise(sheet)) {
+    sheet.step("result", std::string(sheet.declaration.summary), value);
+    return;
+  }
+  std::vector<Number> operands;
+  std::string expression;
+  for (size_t i = 0; i < sheet.op.inputs.size(); ++i) {
+    operands.push_back(sheet.take(i));
+    expression += (i == 0 ? "" : ", ") + to_string(operands.back());
+  }
+  expression = fmt::format("{}({})", lower_case(sheet.op.op), expression);
+  if (sheet.declaration.role != Role::Compute || !is_plain(&sheet.output) ||
+      !std::ranges::all_of(sheet.call.inputs, is_plain)) {
+    sheet.step("result", expression, value);
+  } else if (sheet.is_float()) {
+    sheet.round(real(sheet.step("in fp64", expression, evaluate_in_fp64(sheet, operands))));
+  } else {
+    sheet.step("result", expression, evaluate_in_fp64(sheet, operands));
+  }
+}
+
+Explainers elementwise_explainers() {
+  return {{"ARITHMETIC_RIGHT_SHIFT", explain_arithmetic_right_shift},
+          {"CAST", explain_cast},
+          {"CAST_FROM_BLOCK_SCALED", explain_unscaling},
+          {"CAST_TO_BLOCK_SCALED", explain_scaling},
+          {"CLAMP", explain_clamp},
+          {"LOGICAL_LEFT_SHIFT", explain_left_shift},
+          {"LOGICAL_RIGHT_SHIFT", explain_logical_right_shift},
+          {"MUL", explain_mul},
+          {"NEGATE", explain_negate},
+          {"RESCALE", explain_rescale},
+          {"TABLE", explain_table}};
+}
+
+}  // namespace assay
