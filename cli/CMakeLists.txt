@@ -1,8 +1,11 @@
-assay_layer(cli SOURCES guard.cpp tensor_files.cpp USES assay_runtime assay_verif)
+assay_layer(cli
+  SOURCES guard.cpp json.cpp reports.cpp tensor_files.cpp
+  USES assay_api assay_verif)
 target_compile_definitions(assay_cli PUBLIC ASSAY_VERSION="${PROJECT_VERSION}")
+target_compile_options(assay_cli PRIVATE -Os)
 
 add_executable(assay
-  assay.cpp json.cpp options.cpp commands/check.cpp commands/convert.cpp commands/inspect.cpp
+  assay.cpp options.cpp commands/check.cpp commands/convert.cpp commands/inspect.cpp
   commands/model.cpp commands/ops.cpp commands/recorder.cpp commands/run.cpp commands/samples.cpp)
 add_subdirectory(verification)
 target_link_libraries(assay PRIVATE assay_cli CLI11::CLI11 nlohmann_json::nlohmann_json)

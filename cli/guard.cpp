@@ -1,8 +1,8 @@
 #include "cli/guard.h"
 
 #include <cstdio>
-#include <new>
-#include <system_error>
+
+#include "api/failure.h"
 
 namespace assay::cli {
 
@@ -11,15 +11,8 @@ int guarded(const std::function<Status()>& command,
   Diagnostic failure;
   try {
     return static_cast<int>(command());
-  } catch (const Error& error) {
-    failure = error.diagnostic();
-  } catch (const std::bad_alloc&) {
-    failure = {.status = Status::Unsupported, .message = "there is not enough memory"};
-  } catch (const std::system_error& error) {
-    failure = {.status = Status::Unusable, .message = error.what()};
-  } catch (const std::exception& error) {
-    failure = {.status = Status::Unsupported,
-               .message = fmt::format("Assay has a bug: {}", error.what())};
+  } catch (const std::exception&) {
+    failure = current_failure();
   }
   std::fprintf(stderr, "%s\n", failure.text().c_str());
   if (also) also(failure);

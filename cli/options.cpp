@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include "assay/custom.h"
+
 namespace assay::cli {
 
 CLI::Validator at_least(int64_t least) {
@@ -46,6 +48,15 @@ void add_limits(CLI::App& command, Options& options) {
       .add_option("--max-iterations", options.max_iterations, "Most rounds of all loops together")
       ->check(at_least(0))
       ->capture_default_str();
+  command
+      .add_option_function<std::vector<std::string>>(
+          "--custom-ops",
+          [&](const std::vector<std::string>& libraries) {
+            options.custom_operators = load_custom_operators({libraries.begin(), libraries.end()});
+          },
+          "Load this shared library, which implements CUSTOM operators")
+      ->type_name("LIBRARY")
+      ->allow_extra_args(false);
 }
 
 void add_engine_options(CLI::App& command, Options& options) {

@@ -29,6 +29,7 @@ CLI::Validator at_least(int64_t least);
 
 // MODEL, --json, --shape, --tosa-version and the limits.
 void add_model_options(CLI::App& command, ModelArguments& model);
+// --max-memory, --max-iterations and --custom-ops: every command that may run a graph has them.
 void add_limits(CLI::App& command, Options& options);
 void add_level(CLI::App& command, Options& options);
 // --threads, --isa and --plain.

@@ -3,6 +3,7 @@
 
 #include <CLI/CLI.hpp>
 
+#include "assay/custom.h"
 #include "cli/guard.h"
 #include "cli/tensor_files.h"
 #include "io/formats.h"
@@ -72,7 +73,8 @@ void add_flags(CLI::App& app, Flags& flags) {
                  "1 starts the variables from their files");
   app.add_option("-p,--precise_mode", flags.precise_mode,
                  "1 computes floats in fp64, and writes bounds if the test asks");
-  app.add_option("--custom_op_lib_path", flags.custom_op_lib_path, "Not supported");
+  app.add_option("--custom_op_lib_path", flags.custom_op_lib_path,
+                 "A library of CUSTOM operators, with Assay's C interface");
 
   app.option_defaults()->group("Accepted, with no effect");
   app.add_flag("--terminate_early");
@@ -97,9 +99,6 @@ Descriptor merged_descriptor(Flags& flags) {
 }
 
 Status run(Flags& flags) {
-  if (!flags.custom_op_lib_path.empty()) {
-    throw file_error(Status::Unsupported, "", "Assay does not support --custom_op_lib_path");
-  }
   Descriptor descriptor = merged_descriptor(flags);
   const Path output_directory = flags.output_dir.value_or(descriptor.directory);
   descriptor.directory = flags.flatbuffer_dir.value_or(descriptor.directory);
@@ -107,7 +106,10 @@ Status run(Flags& flags) {
 
   TextDump dump;
   Observer* const observer = flags.dump_intermediates ? &dump : nullptr;
-  const Options options{.level = flags.level == "NONE" ? level_none : level_8k, .arm_bounds = true};
+  Options options{.level = flags.level == "NONE" ? level_none : level_8k, .arm_bounds = true};
+  if (!flags.custom_op_lib_path.empty()) {
+    options.custom_operators = load_custom_operators({flags.custom_op_lib_path});
+  }
   std::optional<Session> native;
   std::optional<PreciseSession> precise;
   Session& session =

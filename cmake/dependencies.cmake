@@ -15,8 +15,16 @@ find_path(HIGHWAY_INCLUDE_DIR hwy/highway.h REQUIRED)
 find_path(SLEEF_INCLUDE_DIR sleef.h REQUIRED)
 find_library(SLEEF_LIBRARY sleef REQUIRED)
 
+if(ASSAY_PYTHON)
+  find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter Development.Module)
+  # It comes from pip, as NumPy 2 needs a newer one than Debian 12 has.
+  set(PYBIND11_NOPYTHON ON)
+  find_package(pybind11 3 CONFIG REQUIRED HINTS ${Python3_SITELIB}/pybind11/share/cmake)
+elseif(ASSAY_TESTS)
+  find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+endif()
+
 if(ASSAY_TESTS)
   find_package(doctest 2.4 REQUIRED)
-  find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
   find_library(MPFR_LIBRARY mpfr REQUIRED)
 endif()

@@ -5,6 +5,7 @@ add_subdirectory(ops)
 add_subdirectory(runtime)
 add_subdirectory(io)
 add_subdirectory(builder)
+add_subdirectory(api)
 
 if(ASSAY_TESTS)
   add_subdirectory(testing)

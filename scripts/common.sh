@@ -6,7 +6,7 @@ cd "$(dirname "${BASH_SOURCE[0]}")/.."
 build_packages=(
   g++ cmake ninja-build ccache python3 libeigen3-dev libflatbuffers-dev flatbuffers-compiler
   nlohmann-json3-dev libcli11-dev libfmt-dev libhwy-dev libsleef-dev doctest-dev libmpfr-dev
-  libminizip-dev zlib1g-dev
+  libminizip-dev libxxhash-dev zlib1g-dev
 )
 
 # need PACKAGE...: installs those of these Debian packages that are missing.
@@ -42,4 +42,12 @@ python_packages() {
   need python3 python3-venv
   [[ -x .venv/bin/pip ]] || python3 -m venv .venv
   .venv/bin/pip install --quiet --disable-pip-version-check "$@"
+}
+
+# with_python: makes the Python package, and its tests, part of build/.
+with_python() {
+  need "${build_packages[@]}" python3-dev
+  python_packages --requirement python/requirements.txt
+  cmake --preset default --log-level=WARNING -DASSAY_PYTHON=ON \
+    -DPython3_EXECUTABLE="$PWD/.venv/bin/python" >/dev/null
 }

@@ -1,9 +1,8 @@
 // assay verify
 #include <algorithm>
 
-#include "cli/json.h"
+#include "cli/reports.h"
 #include "cli/verification/commands.h"
-#include "verif/suite/examiner.h"
 
 namespace assay::cli {
 namespace {
@@ -37,57 +36,25 @@ std::vector<Path> result_files(const Examiner& examiner,
   return files;
 }
 
-// JSON has no infinity or NaN.
-Json number(double value) {
-  return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value));
-}
-
-Json verdict_json(const std::string& name, const Verdict& verdict) {
-  Json json{{"name", name},
-            {"compliant", verdict.is_compliant()},
-            {"judged_by", verdict.is_tolerance ? "tolerance" : "specification"},
-            {"rule", verdict.rule},
-            {"elements", verdict.elements},
-            {"failing", verdict.failing}};
-  if (!verdict.statistics.empty()) json["statistics"] = verdict.statistics;
-  if (const auto& worst = verdict.worst) {
-    json["worst"] = {{"element", worst->index},
-                     {"result", number(worst->result)},
-                     {"reference", number(worst->reference)},
-                     {"error_ulp", number(worst->error() / worst->ulp)},
-                     {"allowed_ulp", number(worst->allowed / worst->ulp)}};
-  }
-  return json;
-}
-
 }  // namespace
 
 Status verify(const VerifyArguments& arguments) {
-  const TestCase test(arguments.test);
-  if (test.status() != Status::Valid) {
-    throw unusable(arguments.test,
-                   "this test's graph is meant to be {}, so it has no results to judge",
-                   test.status() == Status::Illegal ? "illegal" : "unpredictable");
-  }
+  const TestCase test = test_to_verify(arguments.test);
   Examiner examiner(test, arguments.options);
   const std::vector<Path> files = result_files(examiner, arguments.results);
   std::vector<Verdict> verdicts;
   for (size_t i = 0; i < files.size(); ++i)
     verdicts.push_back(examiner.judge(i, examiner.read_result(i, files[i])));
-  const Status status =
-      std::ranges::all_of(verdicts, &Verdict::is_compliant) ? Status::Valid : Status::Different;
+  const Status status = status_of(verdicts);
 
-  Json report = json_report(status);
-  for (size_t i = 0; i < verdicts.size(); ++i) {
-    const std::string& name = examiner.outputs()[i].name;
-    report["outputs"].push_back(verdict_json(name, verdicts[i]));
-    if (!arguments.json) fmt::print("\"{}\": {}\n", printable(name), verdicts[i].text());
-  }
   if (arguments.json) {
-    print(report);
-  } else {
-    fmt::print("{}\n", status == Status::Valid ? "compliant" : "not compliant");
+    print(verify_report(examiner, verdicts));
+    return status;
   }
+  for (size_t i = 0; i < verdicts.size(); ++i) {
+    fmt::print("\"{}\": {}\n", printable(examiner.outputs()[i].name), verdicts[i].text());
+  }
+  fmt::print("{}\n", status == Status::Valid ? "compliant" : "not compliant");
   return status;
 }
 

@@ -79,6 +79,8 @@ void Plan::run_step(const Step& step) {
     if (auto violation = check_again(step)) throw Error(*std::move(violation));
     if (step.is_substituted) {
       set_.observer->substitute(block_.source->operators[step.op->index], call(step));
+    } else if (set_.context.options().precise && step.is_custom()) {
+      run_in_declared_types(step);
     } else {
       step.node->evaluate(call(step));
     }
@@ -88,6 +90,26 @@ void Plan::run_step(const Step& step) {
     placed.where = block_.label(step.op->index);
     throw Error(std::move(placed));
   }
+}
+
+// A CUSTOM operator's implementation knows nothing of precise evaluation.
+void Plan::run_in_declared_types(const Step& step) {
+  std::deque<Tensor> narrow;
+  std::vector<Tensor*> inputs;
+  std::vector<Tensor*> outputs;
+  for (const Tensor* wide : step.inputs) {
+    const TensorType& type = block_.values[step.op->inputs[inputs.size()]].tensor.type();
+    Tensor value = wide->values().converted(type.values().dtype);
+    if (is_block_scaled(type.dtype)) {
+      value = Tensor::with_scales(value, wide->scales().converted(type.scales().dtype));
+    }
+    inputs.push_back(&narrow.emplace_back(std::move(value)));
+  }
+  for (const ValueId id : step.op->outputs) {
+    outputs.push_back(&narrow.emplace_back(Tensor::uninitialised(block_.values[id].tensor.type())));
+  }
+  step.node->evaluate({set_.context, inputs, outputs});
+  for (size_t i = 0; i < outputs.size(); ++i) step.outputs[i]->copy_from(outputs[i]->widened());
 }
 
 std::optional<Diagnostic> Plan::check_again(const Step& step) const {

@@ -56,6 +56,7 @@ class Plan final : public Subgraph {
     bool is_observed = false;
     bool is_substituted = false;
 
+    bool is_custom() const { return op->declaration->name == "CUSTOM"; }
     bool is_tunable() const { return op->declaration->tuning != Tuning::None && !is_substituted; }
   };
 
@@ -77,6 +78,7 @@ class Plan final : public Subgraph {
   void run_group(Group& group);
   bool run_tuned(const Group& group);
   void run_step(const Step& step);
+  void run_in_declared_types(const Step& step);
   OperatorLabel label(const Group& group) const;
 
   const CheckedBlock& block_;

@@ -95,6 +95,7 @@ Plan::Step Plan::make_step(const CheckedOperator& op) {
 bool Plan::fold(const Step& step) {
   const Role role = step.op->declaration->role;
   if (role != Role::Compute && role != Role::Alias) return false;
+  if (step.is_custom()) return false;  // Its implementation may keep state.
   if (step.is_observed || step.is_substituted || !have_data(step.inputs)) return false;
   if (role == Role::Compute) {
     if (total_bytes(step.outputs) - total_bytes(step.inputs) > largest_folded_growth) return false;

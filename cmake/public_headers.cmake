@@ -1,0 +1,33 @@
+# Copies `source`/include/assay to `staging`, with the headers of the layers that those reach.
+# All of them go under assay/, so that a folder such as core/ cannot clash with the user's own.
+cmake_policy(VERSION 3.22)
+
+function(stage_header header)
+  set(from ${source}/${header})
+  if(header MATCHES "^assay/")
+    set(from ${source}/include/${header})
+  else()
+    set(header assay/${header})
+  endif()
+  if(EXISTS ${staging}/${header})
+    return()
+  endif()
+
+  file(READ ${from} text)
+  if(text MATCHES "#include <[A-Za-z]+/[^>]*>")
+    message(FATAL_ERROR "${from} is public, so it may not have ${CMAKE_MATCH_0}")
+  endif()
+  string(REGEX MATCHALL "#include \"[^\"]+" includes "${text}")
+  string(REGEX REPLACE "#include \"(assay/)?" "#include \"assay/" text "${text}")
+  file(WRITE ${staging}/${header} "${text}")
+  foreach(included ${includes})
+    string(REPLACE "#include \"" "" included ${included})
+    stage_header(${included})
+  endforeach()
+endfunction()
+
+file(REMOVE_RECURSE ${staging})
+file(GLOB headers RELATIVE ${source}/include ${source}/include/assay/*.h)
+foreach(header ${headers})
+  stage_header(${header})
+endforeach()

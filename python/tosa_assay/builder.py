@@ -1,0 +1,3 @@
+"""Builds graphs in code."""
+
+__all__: list[str] = []

@@ -1,0 +1,55 @@
+"""Times the Python package, and its drop-in against Arm's module from tosa-tools."""
+
+import argparse
+import json
+import timeit
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tosa_reference_model as arm  # type: ignore[import-not-found]
+
+import tosa_assay
+from tosa_assay import tosa_reference_model as drop_in
+
+ADD = b"""func.func @main(%a: tensor<4x4xf32>, %b: tensor<4x4xf32>) -> tensor<4x4xf32> {
+  %y = tosa.add %a, %b : (tensor<4x4xf32>, tensor<4x4xf32>) -> tensor<4x4xf32>
+  return %y : tensor<4x4xf32>
+}"""
+
+
+def microseconds(call: Callable[[], object], number: int, repeat: int) -> float:
+    """The fastest of `repeat` batches."""
+    return min(timeit.repeat(call, number=number, repeat=repeat)) / number * 1e6
+
+
+def race(name: str, graph: bytes, inputs: list[Any], number: int, repeat: int) -> None:
+    calls = [partial(module.run, graph, inputs) for module in (arm, drop_in)]
+    expected, actual = (call()[0] for call in calls)
+    same = all(np.array_equal(a, b) for a, b in zip(expected, actual))
+    theirs, ours = (microseconds(call, number, repeat) for call in calls)
+    print(f"{name}: Arm {theirs:.1f} us, Assay {ours:.1f} us, {theirs / ours:.1f} times as fast")
+    print("  The outputs are", "equal." if same else "not equal.")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("networks", type=Path, nargs="*", help="folders with a desc.json")
+    networks = parser.parse_args().networks
+
+    model = tosa_assay.load(ADD, tosa_version="1.0")
+    x = np.ones((4, 4), np.float32)
+    whole = microseconds(partial(model.run, x, x), 200, 500)
+    print(f"model.run on one ADD, with the C++ call: {whole:.2f} us")
+    race("One ADD", model.to_bytes(), [x, x], 20, 200)
+
+    for folder in networks:
+        test = json.loads((folder / "desc.json").read_text())
+        inputs = [np.load(folder / file) for file in test["ifm_file"]]
+        race(folder.name, (folder / test["tosa_file"]).read_bytes(), inputs, 1, 12)
+
+
+if __name__ == "__main__":
+    main()
