@@ -30,8 +30,6 @@ class Examiner {
   // The output's file in an implementation's folder: under its own name or else as .bin.
   Path result_in(const Path& folder, size_t output) const;
 
-  TensorType type_of(size_t output);
-
   // Throws if the file does not hold the output's type and shape.
   Tensor read_result(size_t output, const Path& file);
 
