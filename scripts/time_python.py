@@ -1,6 +1,7 @@
 """Times the Python package, and its drop-in against Arm's module from tosa-tools."""
 
 import argparse
+import itertools
 import json
 import timeit
 from collections.abc import Callable
@@ -26,12 +27,19 @@ def microseconds(call: Callable[[], object], number: int, repeat: int) -> float:
 
 
 def race(name: str, graph: bytes, inputs: list[Any], number: int, repeat: int) -> None:
-    calls = [partial(module.run, graph, inputs) for module in (arm, drop_in)]
-    expected, actual = (call()[0] for call in calls)
+    expected, actual = (module.run(graph, inputs)[0] for module in (arm, drop_in))
     same = all(np.array_equal(a, b) for a, b in zip(expected, actual))
-    theirs, ours = (microseconds(call, number, repeat) for call in calls)
-    print(f"{name}: Arm {theirs:.1f} us, Assay {ours:.1f} us, {theirs / ours:.1f} times as fast")
-    print("  The outputs are", "equal." if same else "not equal.")
+    theirs = microseconds(partial(arm.run, graph, inputs), number, repeat)
+    print(f"{name}: Arm takes {theirs:.1f} us; the outputs are {'equal' if same else 'NOT equal'}")
+
+    # The drop-in keeps its last few graphs. Trailing zeros make the same graph a new one.
+    unseen = itertools.cycle([graph + bytes(8 * count) for count in range(1, 13)])
+    for case, call in [
+        ("loading each time", lambda: drop_in.run(next(unseen), inputs)),
+        ("the same graph again", partial(drop_in.run, graph, inputs)),
+    ]:
+        ours = microseconds(call, number, repeat)
+        print(f"  Assay, {case}: {ours:.1f} us, {theirs / ours:.1f} times as fast")
 
 
 def main() -> None:
@@ -39,7 +47,7 @@ def main() -> None:
     parser.add_argument("networks", type=Path, nargs="*", help="folders with a desc.json")
     networks = parser.parse_args().networks
 
-    model = tosa_assay.load(ADD, tosa_version="1.0")
+    model = tosa_assay.load(ADD, tosa_version="1.1")
     x = np.ones((4, 4), np.float32)
     whole = microseconds(partial(model.run, x, x), 200, 500)
     print(f"model.run on one ADD, with the C++ call: {whole:.2f} us")

@@ -13,6 +13,7 @@ namespace assay::python {
 void bind_model(py::module_& module);
 void bind_drop_in(py::module_& module);
 void bind_verification(py::module_& module);
+void bind_compare(py::module_& module);
 void bind_builder(py::module_& module);
 
 // Takes a Model, the contents of a graph file, or a path as the `assay` command takes it.
@@ -23,6 +24,7 @@ void set_version(Graph& graph, const std::optional<std::string>& name);
 
 // These take the keywords of tosa_assay.load().
 Options options_from(const py::dict& keywords);
+Options options_from(const py::dict& keywords, Options defaults);
 Model make_model(Graph graph, const py::dict& keywords);
 
 // Names in a graph need not be valid UTF-8.

@@ -43,5 +43,6 @@ PYBIND11_MODULE(_native, module) {
   bind_model(module);
   bind_drop_in(module);
   bind_verification(module);
+  bind_compare(module);
   bind_builder(module);
 }

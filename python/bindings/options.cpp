@@ -126,11 +126,14 @@ void set_version(Graph& graph, const std::optional<std::string>& name) {
 }
 
 Options options_from(const py::dict& keywords) {
-  Options options{.checkpoint = handle_signals};
+  return options_from(keywords, {.checkpoint = handle_signals});
+}
+
+Options options_from(const py::dict& keywords, Options defaults) {
   for (const auto& [name, value] : keywords) {
-    if (!value.is_none()) set_option(options, py::str(name), value);
+    if (!value.is_none()) set_option(defaults, py::str(name), value);
   }
-  return options;
+  return defaults;
 }
 
 Model make_model(Graph graph, const py::dict& keywords) {

@@ -14,6 +14,7 @@ from graphs import (
     TYPES,
     accumulator,
     any_values,
+    function,
     identity,
     operator,
     subtraction,
@@ -48,6 +49,29 @@ def test_every_type_goes_through(name):
         assert (y.dtype, y.shape, y.tobytes()) == (returned, (3, 5), x.tobytes())
 
 
+def test_shapes_go_in_and_out_as_int64():
+    body = """%y = tosa.reshape %x, %s : (tensor<6xi32>, !tosa.shape<2>) -> tensor<?x?xi32>
+        %d = tosa.dim %y {axis = 1 : i32} : (tensor<?x?xi32>) -> !tosa.shape<1>"""
+    outputs = {"d": "!tosa.shape<1>", "y": "?x?xi32"}
+    graph = function({"s": "!tosa.shape<2>", "x": "6xi32"}, outputs, body)
+    x = np.arange(6, dtype=np.int32)
+    for shape in [2, 3], [3, 2]:
+        [d, y], _ = run(graph, [np.int64(shape), x])
+        assert (d.dtype, d.tolist(), y.tolist()) == (np.int64, shape[1:], x.reshape(shape).tolist())
+
+
+def test_recent_graphs_are_told_apart():
+    def adding(amount):
+        body = f"""%c = "tosa.const"() <{{values = dense<{amount}> : tensor<i32>}}> : () -> tensor<i32>
+            %y = tosa.add %x, %c : (tensor<i32>, tensor<i32>) -> tensor<i32>"""
+        return bytearray(tosa_bytes(function({"x": "i32"}, {"y": "i32"}, body)))
+
+    graph = adding(1)
+    for amount in np.random.default_rng(0).integers(1, 13, 100):
+        graph[:] = adding(amount)
+        assert run(graph, [np.int32(100)])[0] == [100 + amount]
+
+
 def test_only_axes_of_size_1_may_differ():
     x = np.arange(6, dtype=np.int32)
     assert run(identity("1x6xi32"), [x])[0][0].tolist() == [x.tolist()]
@@ -79,6 +103,7 @@ def test_failures_are_reported_as_arms_module_does(caplog):
 def test_the_level_and_precise_mode_apply():
     x = np.zeros([1] * 7, np.float32)
     graph = identity("1x" * 7 + "f32")
+    assert run(graph, [x])[0][0].dtype == np.float32
     assert run(graph, [x], precise_mode=1)[0][0].dtype == np.float64
     for keywords in {"tosa_level": "EIGHTK"}, {"tosa_level": "8"}, {"bounds_mode": True}:
         with pytest.raises(ValueError):

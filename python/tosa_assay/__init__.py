@@ -8,7 +8,7 @@ from . import builder
 from ._native import Model, TensorInfo, __version__, load
 from .builder import *  # noqa: F403
 from .errors import Error, IllegalError, UnpredictableError, UnsupportedError, UnusableError
-from .verification import check, generate, suite, verify
+from .verification import check, compare, explain, generate, suite, verify
 
 __all__ = [
     "Error",
@@ -20,6 +20,8 @@ __all__ = [
     "UnusableError",
     "__version__",
     "check",
+    "compare",
+    "explain",
     "generate",
     "load",
     "suite",

@@ -62,12 +62,12 @@ def suite(
     folder: StrPath,
     *,
     junit: StrPath | None = None,
-    report: StrPath | None = None,
+    html: StrPath | None = None,
     **options: Any,
 ) -> Report:
     """Like tosa_assay.suite(). Each worker needs this package, the vendor, and the same folder."""
     with _finished(client, folder, flags(options)) as command:
-        return assay(*command, *flags({"junit": junit, "report": report}))
+        return assay(*command, *flags({"junit": junit, "html": html}))
 
 
 def main() -> int:
@@ -79,10 +79,10 @@ def main() -> int:
     parser.add_argument("folder", metavar="DIR", help="the suite, which each worker must see too")
     parser.add_argument("--scheduler", required=True, metavar="ADDRESS")
     parser.add_argument("--junit", metavar="FILE")
-    parser.add_argument("--report", metavar="FILE")
+    parser.add_argument("--html", metavar="FILE")
     parser.add_argument("--json", action="store_true")
     own, options = parser.parse_known_args()
-    outputs = flags({"junit": own.junit, "report": own.report, "json": own.json})
+    outputs = flags({"junit": own.junit, "html": own.html, "json": own.json})
     try:
         with (
             Client(own.scheduler) as client,  # type: ignore[no-untyped-call]

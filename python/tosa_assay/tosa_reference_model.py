@@ -24,7 +24,6 @@ __all__ = ["GraphStatus", "ThreadingPolicy", "install", "run"]
 calls = 0
 """How often `run` has been called, which shows that a test did use Assay."""
 
-_LEVELS = {"NONE": "none", "EIGHTK": "8k"}
 _log = logging.getLogger(__name__)
 
 
@@ -60,7 +59,7 @@ def run(
     threading_policy: ThreadingPolicy = ThreadingPolicy.AUTOMATIC,
     custom_ops: CustomOps | None = None,
 ) -> tuple[list[Any], GraphStatus]:
-    """Loads a graph and evaluates it once, from its variables' initial values.
+    """Evaluates a graph once, from its variables' initial values.
 
     Of the keywords, only `precise_mode`, `tosa_level` and Assay's own `custom_ops` have an effect.
     With a status other than TOSA_VALID the outputs are zeros, and the reason is logged. A graph or
@@ -68,16 +67,16 @@ def run(
     """
     global calls
     calls += 1
-    if tosa_level not in _LEVELS:
+    if tosa_level not in ("NONE", "EIGHTK"):
         raise ValueError(f"tosa_level takes NONE or EIGHTK, not {tosa_level!r}")
     if bounds_mode:
         raise ValueError("Assay has no bounds_mode; tosa_assay.verify() applies the bounds itself")
     outputs, status, reason = _native.run_once(
         tosa_binary.encode() if isinstance(tosa_binary, str) else bytes(tosa_binary),
         list(inputs),
-        level=_LEVELS[tosa_level],
-        precise=bool(precise_mode),
-        custom_ops=custom_ops,
+        tosa_level == "EIGHTK",
+        bool(precise_mode),
+        custom_ops,
     )
     if reason:
         _log.warning("%s", reason)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -29,6 +29,35 @@ def check(
 def verify(test: StrPath, results: Sequence[Any] | Mapping[str, Any], **options: Any) -> Report:
     """Judges an implementation's outputs for a test: arrays in the test's order, or by name."""
     return _report(_native.verify(test, results, **options))
+
+
+def compare(
+    model: Source,
+    inputs: Any = None,
+    *,
+    vendor: Callable[[bytes, list[Any]], Any] | str,
+    output: StrPath | None = None,
+    all: bool = False,
+    timeout: float = 60,
+    **options: Any,
+) -> Report:
+    """Finds the operator that a vendor gets wrong, the likely cause, and a reproducer.
+
+    `vendor` is a command, or a function from a .tosa file's bytes and a list of inputs to the
+    outputs. It raises IllegalError to reject a graph; any other exception counts as a crash.
+    `inputs` is a list or a dict of arrays, and may be left out for a test that has its own.
+    The HTML report and the reproducer are written to the folder `output`, if one is given.
+    """
+    if not isinstance(vendor, str) and not callable(vendor):
+        raise TypeError("vendor takes a function or a command")
+    name = vendor if isinstance(vendor, str) else getattr(vendor, "__name__", repr(vendor))
+    return _report(_native.compare(model, inputs, vendor, name, output, all, timeout, **options))
+
+
+def explain(model: Source, element: str, inputs: Any = None, **options: Any) -> Report:
+    """The arithmetic behind an element such as "conv1[0,3,4,12]". "text" has it in words."""
+    fields, text = _native.explain(model, inputs, element, **options)
+    return {**_report(fields), "text": text}
 
 
 def generate(folder: StrPath, **options: Any) -> Report:

@@ -1,6 +1,6 @@
 assay_layer(api
   SOURCES c_types.cpp check.cpp custom_library.cpp elements.cpp failure.cpp model.cpp
-          session_pool.cpp
+          recent_models.cpp session_pool.cpp shape_ports.cpp
   USES assay_builder assay_io assay_runtime
   HIDES ${CMAKE_DL_LIBS})
 target_include_directories(assay_api PUBLIC ../include)

@@ -46,6 +46,16 @@ void check_elements(const Tensor& tensor, const std::string& role) {
   }
 }
 
+std::vector<TensorDeclaration> declarations_of(const Block& block,
+                                               const std::vector<std::string>& names) {
+  std::vector<TensorDeclaration> declarations;
+  for (const TensorDeclaration* found : block.find(names)) {
+    declarations.push_back(found != nullptr ? *found
+                                            : TensorDeclaration{names[declarations.size()]});
+  }
+  return declarations;
+}
+
 std::string role_of(std::string_view kind, const std::string& name) {
   return std::string(kind) + " \"" + name + "\"";
 }

@@ -12,17 +12,6 @@
 namespace assay {
 namespace {
 
-// A name without a declaration is a violation, which a run reports.
-std::vector<TensorDeclaration> declarations_of(const Block& block,
-                                               const std::vector<std::string>& names) {
-  std::vector<TensorDeclaration> declarations;
-  for (const TensorDeclaration* found : block.find(names)) {
-    declarations.push_back(found != nullptr ? *found
-                                            : TensorDeclaration{names[declarations.size()]});
-  }
-  return declarations;
-}
-
 void check_inputs(std::span<const Tensor> inputs, const std::vector<TensorDeclaration>& declared) {
   for (size_t i = 0; i < std::min(inputs.size(), declared.size()); ++i) {
     check_elements(inputs[i], role_of("input", declared[i].name));
