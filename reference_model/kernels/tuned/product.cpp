@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "kernels/convert.h"
+#include "kernels/matrix_batches.h"
 #include "kernels/tuned/finisher.h"
 #include "kernels/tuned/operands.h"
 #include "kernels/tuned/patches.h"
@@ -26,6 +27,7 @@ class Product final : public TunedKernel {
   Product(Context& context, const DotProducts& products, const Tensor& weights,
           const SumSetup& setup, std::optional<Patches> patches)
       : kernels_(simd::sum_kernels(context.isa(), setup.arithmetic)),
+        weights_shape_(products.weights.shape()),
         batches_(weights.dim(0)),
         columns_(weights.dim(1)),
         terms_(weights.dim(2)),
@@ -54,15 +56,21 @@ class Product final : public TunedKernel {
   bool run(Context& context, std::span<Tensor* const> inputs, Tensor& output) const override {
     const Tensor input = sums_by_block_ ? with_scales_inline(context, *inputs[0], *inputs[1])
                                         : read_as(context, *inputs[0], input_type_);
-    const int64_t rows = output.size() / columns_ / batches_;
+    // With one matrix of weights, all the rows of the input are one matrix too.
+    const int64_t rows = batches_ == 1 ? output.size() / columns_ : output.shape().end()[-2];
+    const int64_t batches = output.size() / columns_ / rows;
+    const MatrixBatches pairs(batches_ == 1 ? Shape{1, 1} : input.shape(),
+                              batches_ == 1 ? Shape{1, 1} : weights_shape_);
     const int64_t block = block_rows(rows, context.pool().threads());
     const int64_t blocks = ceil_divide(rows, block);
     const int64_t cost = block * columns_ * (depth_ / 2 + 4);
-    return context.pool().for_ranges(batches_ * blocks, cost, [&](int64_t first, int64_t last) {
+    return context.pool().for_ranges(batches * blocks, cost, [&](int64_t first, int64_t last) {
       for (int64_t i = first; i < last; ++i) {
         const int64_t batch = i / blocks;
         const int64_t row = i % blocks * block;
-        if (!run_block(input, batch, batch * rows + row, std::min(block, rows - row), output)) {
+        const auto [a, b] = pairs[batch];
+        if (!run_block(input, a * rows + row, b, std::min(block, rows - row), output,
+                       batch * rows + row)) {
           return false;
         }
       }
@@ -106,8 +114,8 @@ class Product final : public TunedKernel {
     return round_up(ceil_divide(rows, blocks), ProductBlock::tile_rows);
   }
 
-  bool run_block(const Tensor& input, int64_t batch, int64_t first_row, int64_t row_count,
-                 Tensor& output) const {
+  bool run_block(const Tensor& input, int64_t first_row, int64_t matrix, int64_t row_count,
+                 Tensor& output, int64_t output_row) const {
     thread_local Scratch gathered;
     thread_local Scratch converted;
     thread_local Scratch sums;
@@ -130,13 +138,14 @@ class Product final : public TunedKernel {
                        .row_count = row_count,
                        .row_bytes = terms_ * term_size_,
                        .depth = depth_,
-                       .weights = packed_.get() + batch * matrix_bytes_,
+                       .weights = packed_.get() + matrix * matrix_bytes_,
                        .columns = columns_,
                        .sums = sums.reserve(sum_bytes)});
-    return finisher_->run(sums.data(), first_row * columns_, row_count * columns_, output);
+    return finisher_->run(sums.data(), output_row * columns_, row_count * columns_, output);
   }
 
   const simd::SumKernels& kernels_;
+  Shape weights_shape_;
   int64_t batches_;  // of weights
   int64_t columns_;
   int64_t terms_;
@@ -180,12 +189,14 @@ std::unique_ptr<TunedKernel> tune_convolution(Context& context, const DotProduct
 }
 
 std::unique_ptr<TunedKernel> tune_matmul(Context& context, const DotProducts& products) {
-  return tune_product(context, products, transposed(context, products.weights), std::nullopt);
+  const Tensor matrices = products.weights.reshaped(as_matrices(products.weights.shape()));
+  return tune_product(context, products, transposed(context, matrices), std::nullopt);
 }
 
 std::unique_ptr<TunedKernel> tune_transposed_matmul(Context& context, const DotProducts& given) {
   const DotProducts products = with_plain_operands(context, given);
-  return tune_product(context, products, products.weights, std::nullopt);
+  const Tensor matrices = products.weights.reshaped(as_matrices(products.weights.shape()));
+  return tune_product(context, products, matrices, std::nullopt);
 }
 
 }  // namespace assay

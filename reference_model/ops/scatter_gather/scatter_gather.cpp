@@ -147,6 +147,10 @@ struct Scatter : ByIndex {
   static constexpr std::array rules{&range, &once};
 
   static void eval(const Call& call, const Attributes&) {
+    for_each_plane(call, [](const Call& plane, int64_t) { scatter(plane); });
+  }
+
+  static void scatter(const Call& call) {
     const Tensor& input = call.input(2);
     const int64_t rows = call.output().dim(1);
     const int64_t row_bytes = input.dim(2) * input.element_size();

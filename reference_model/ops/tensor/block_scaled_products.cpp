@@ -1,10 +1,10 @@
 // The draft's older products, whose values and scales are separate tensors. They sum each block of
 // values, and then scale that sum.
+#include "kernels/convert.h"
 #include "kernels/each_element.h"
 #include "ops/block_scales.h"
 #include "ops/declare.h"
 #include "ops/registry.h"
-#include "ops/tensor/products.h"
 #include "ops/tensor/window_checks.h"
 
 namespace assay {
@@ -85,11 +85,16 @@ struct MatMulTBlockScaled : BlockScaledProduct {
   static constexpr std::array outputs{Operand{"output_data", "out_t", "[N,H,W]"}};
   using Rows = EachScaledType<ScaledMatrices>;
   static constexpr int rank = 3;
-  static constexpr auto rules = also(BlockScaledProduct::rules, &rule::matrix_batches);
+
+  static constexpr Rule batches{Rule::ErrorIf, "matmul_t_block_scaled.batches",
+                                "B must have one matrix, or one for each of A's"};
+  static constexpr auto rules = also(BlockScaledProduct::rules, &batches);
 
   static void check(Site& site, const Attributes& attributes) {
     BlockScaledProduct::check(site, attributes);
-    check_batches(site, site.input(Data), site.input(Weight));
+    const int64_t n = site.input(Data).dim(0);
+    const int64_t d = site.input(Weight).dim(0);
+    site.error_if(d != n && d != 1, batches, "A has {}, and B has {}", n, d);
   }
 
   template <class A, class B, class Scale, class Out>

@@ -64,7 +64,11 @@ struct Convolution : OperatorDefaults {
                Row<pro_fp, Fp32, Fp32, Fp32, Fp32>>;
   using Rows = TypeRows<SameFactorRows, Row<deduce_ext, NarrowFactor, NarrowFactor, Fp16, Bf16>,
                         Row<deduce_ext, NarrowFactor, NarrowFactor, Fp16, Fp32>,
-                        Row<deduce_ext, FloatFactor, FloatFactor, Fp32, Fp32>>;
+                        Row<deduce_ext, FloatFactor, FloatFactor, Fp32, Fp32>,
+                        // Arm's tools have these too.
+                        Row<deduce_ext, NarrowButBf16, NarrowButBf16, Fp16, Fp16>,
+                        Row<deduce_ext, NarrowButFp16, NarrowButFp16, Bf16, Bf16>,
+                        Row<deduce_ext, NarrowButFp16, NarrowButFp16, Bf16, Fp32>>;
   static constexpr int rank = 5;
   static constexpr Tuning tuning = Tuning::WithRescaleAndClamp;
 
@@ -122,8 +126,8 @@ struct Convolution : OperatorDefaults {
 
   template <class In, class Weight, class Out, class Acc>
   static void convolve_all_channels(const RankedCall<rank>& call, const Window& window) {
-    const FactorView<In, rank> values(call, Values);
-    const FactorView<Weight, rank> weights(call, Weights);
+    const FactorView<In, rank> values(call, call.input(Values));
+    const FactorView<Weight, rank> weights(call, call.input(Weights));
     const auto& input = values.elements;
     const auto& weight = weights.elements;
     convolve<In, Weight, Out, Acc>(
@@ -253,8 +257,8 @@ struct DepthwiseConv2d : Convolution {
 
   template <class In, class Weight, class Out, class Acc>
   static void convolve_each_channel(const Call& call, const Window& window) {
-    const FactorView<In, rank> values(call, Values);
-    const FactorView<Weight, 4> weights(call, Weights);
+    const FactorView<In, rank> values(call, call.input(Values));
+    const FactorView<Weight, 4> weights(call, call.input(Weights));
     const auto& input = values.elements;
     const auto& weight = weights.elements;
     convolve<In, Weight, Out, Acc>(

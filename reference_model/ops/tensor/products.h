@@ -11,19 +11,9 @@ namespace assay {
 constexpr TypeSet narrow_factors =
     fp8_types | set_of(DType::Fp16, DType::Bf16) | block_scaled_types;
 using NarrowFactor = AnyOf<narrow_factors>;
+using NarrowButFp16 = AnyOf<narrow_factors & ~set_of(DType::Fp16)>;
+using NarrowButBf16 = AnyOf<narrow_factors & ~set_of(DType::Bf16)>;
 using FloatFactor = AnyOf<narrow_factors | set_of(DType::Fp32)>;
-
-namespace rule {
-
-inline constexpr Rule matrix_batches{Rule::ErrorIf, "matmul_t.batches",
-                                     "B must have one matrix, or one for each of A's"};
-
-}  // namespace rule
-
-inline void check_batches(Site& site, const Tensor& a, const Tensor& b) {
-  site.error_if(b.dim(0) != a.dim(0) && b.dim(0) != 1, rule::matrix_batches,
-                "A has {}, and B has {}", a.dim(0), b.dim(0));
-}
 
 // The format in which a definition reads a factor: for any float, the accumulator's.
 template <class In, class Acc>
@@ -32,8 +22,8 @@ using Factor = std::conditional_t<Acc::is_float, Acc, In>;
 // An operand in that format, viewed at `Rank`.
 template <class Format, int Rank>
 struct FactorView {
-  FactorView(const Call& call, size_t input)
-      : tensor(read_as(call.context, call.input(input), Format::dtype)),
+  FactorView(const Call& call, const Tensor& operand)
+      : tensor(read_as(call.context, operand, Format::dtype)),
         elements(view<Format, Rank>(tensor)) {}
 
   Tensor tensor;
