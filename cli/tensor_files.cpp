@@ -83,7 +83,10 @@ void protect_sources(OutputFiles& output, const Descriptor& descriptor,
                      const std::vector<NamedFile>& inputs) {
   if (!descriptor.path.empty()) output.protect(descriptor.path);
   output.protect(descriptor.graph_path());
-  for (const NamedFile& input : inputs) output.protect(input.file);
+  for (const NamedFile& input : inputs) {
+    output.protect(input.file);
+    if (std::filesystem::exists(scale_file(input.file))) output.protect(scale_file(input.file));
+  }
 }
 
 }  // namespace assay::cli

@@ -5,6 +5,7 @@
 
 #include "cli/tensor_files.h"
 #include "io/formats.h"
+#include "io/npy.h"
 #include "io/npz.h"
 #include "numeric/formats.h"
 #include "verif/data/source.h"
@@ -32,8 +33,9 @@ bool is_folder(const Path& path) {
   return fs::is_directory(path, failure);
 }
 
-// Sorted, and without hidden files or those that cannot be arrays.
-std::vector<Path> entries_in(const Path& folder) {
+// Sorted, and without hidden files, those that cannot be arrays, or those that hold the scales of
+// another, if the session takes any.
+std::vector<Path> entries_in(const Path& folder, const Session& session) {
   std::vector<Path> entries;
   for (const Path& path : fs::directory_iterator(folder)) {
     const std::string extension = extension_of(path);
@@ -43,6 +45,18 @@ std::vector<Path> entries_in(const Path& folder) {
     }
   }
   std::ranges::sort(entries);
+  const auto has_scales = [](const TensorDeclaration* input) {
+    return is_block_scaled(input->type.dtype);
+  };
+  if (std::ranges::any_of(session.inputs(), has_scales)) {
+    std::set<Path> scales;
+    for (const Path& entry : entries) {
+      if (!is_folder(entry)) scales.insert(scale_file(entry));
+    }
+    std::erase_if(entries, [&](const Path& entry) {
+      return scales.contains(entry) && !session.graph().find_input(entry.stem());
+    });
+  }
   return entries;
 }
 
@@ -161,7 +175,7 @@ class SampleFinder {
   }
 
   void add_folder(const Path& folder) {
-    const std::vector<Path> entries = entries_in(folder);
+    const std::vector<Path> entries = entries_in(folder, session_);
     if (entries.empty()) throw unusable(folder, "the folder holds no .npy, .npz or .bin files");
     const auto inputs = inputs_called(stems_of(entries));
     for (size_t i = 0; i < entries.size(); ++i) {
@@ -169,7 +183,7 @@ class SampleFinder {
       if (inputs && !named_ && !is_folder(entry)) {
         shared_.push_back(from_file(entry, (*inputs)[i]));
       } else if (is_folder(entry)) {
-        const std::vector<Path> files = entries_in(entry);
+        const std::vector<Path> files = entries_in(entry, session_);
         for (const auto& [file, input] : match(stems_of(files), entry)) {
           add_to_sample(entry.filename(), from_file(files[file], input));
         }

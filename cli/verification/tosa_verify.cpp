@@ -29,21 +29,35 @@ Status verify_files(const VerifyFlags& flags) {
     throw unusable(flags.test_desc, "the mode {} needs --bnd_result_file", mode_of(stated->rule));
   }
 
+  // Block-scaled results come as "values,scales", whether the graph gives one tensor or two.
+  const bool has_scales = is_block_scaled(stated->dtype) || !stated->scales_output.empty();
+  const auto files_of = [&](const std::string& flag) -> std::pair<Path, Path> {
+    const size_t comma = has_scales ? flag.find(',') : flag.npos;
+    if (comma == flag.npos) return {flag, scale_file(flag)};
+    return {flag.substr(0, comma), flag.substr(comma + 1)};
+  };
+  const auto read = [&](const std::string& flag, const TensorType& wanted,
+                        const std::string& role) {
+    const auto [values, scales] = files_of(flag);
+    return read_tensor(values, scales, wanted, role);
+  };
+
   // A reference that was rounded to the result's type would shift every bound.
-  const Array reference = read_npy(flags.reference);
-  const TensorType type{stated->dtype, reference.shape};
-  const bool is_rounded = info(type.dtype).is_float && reference.width != sizeof(double);
+  const Array reference = read_npy(files_of(flags.reference).first);
+  const bool is_rounded = info(stated->dtype).is_float && reference.width != sizeof(double);
   if (is_rounded && !std::holds_alternative<accuracy::Exact>(stated->rule)) {
     throw file_error(Status::Different, flags.reference,
                      "the reference must be float64, from --precise_mode=1");
   }
-  Expectation expectation{
-      stated->rule, stated->is_tolerance,
-      to_tensor(reference, is_rounded ? type : type.widened(), "the reference")};
+  const TensorType any{
+      stated->scales_output.empty() ? stated->dtype : block_scaled_type(stated->dtype), {}, true};
+  Expectation expectation{stated->rule, stated->is_tolerance,
+                          read(flags.reference, is_rounded ? any : any.widened(), "the reference")};
+  const TensorType type{any.dtype, expectation.reference.shape()};
   if (has_bounds(stated->rule))
     expectation.bounds = read_tensor(flags.bounds, type.widened(), "the bounds");
 
-  const Verdict verdict = judge(read_tensor(flags.result, type, "the result"), expectation);
+  const Verdict verdict = judge(read(flags.result, type, "the result"), expectation);
   fmt::print("\"{}\" is {}: {}\n", printable(name),
              verdict.is_compliant() ? "compliant" : "not compliant", verdict.text());
   return verdict.is_compliant() ? Status::Valid : Status::Different;

@@ -84,17 +84,20 @@ void write_graph(OutputFiles& files, const Path& path, const Graph& graph) {
   files.write(path, texts);
 }
 
+Tensor read_tensor(const Path& path, const Path& scales, const TensorType& wanted,
+                   const std::string& role) {
+  Tensor values = read_tensor(path, wanted.values(), role);
+  if (!is_block_scaled(wanted.dtype)) return values;
+  const TensorType type{wanted.dtype, values.shape()};
+  if (values.rank() == 0 || values.shape().back() % scale_block_size != 0) {
+    throw unusable(path, "{} would be {}, which is not whole blocks", role, to_string(type));
+  }
+  return Tensor::with_scales(values, read_tensor(scales, type.scales(), "the scales of " + role));
+}
+
 Tensor read_tensor(const Path& path, const TensorType& wanted, const std::string& role,
                    bool is_unsigned) {
-  if (is_block_scaled(wanted.dtype)) {
-    const Tensor values = read_tensor(path, wanted.values(), role);
-    const TensorType type{wanted.dtype, values.shape()};
-    if (values.rank() == 0 || values.shape().back() % scale_block_size != 0) {
-      throw unusable(path, "{} would be {}, which is not whole blocks", role, to_string(type));
-    }
-    return Tensor::with_scales(
-        values, read_tensor(scale_file(path), type.scales(), "the scales of " + role));
-  }
+  if (is_block_scaled(wanted.dtype)) return read_tensor(path, scale_file(path), wanted, role);
   const std::string extension = extension_of(path);
   if (extension == ".bin") return read_raw(path, wanted, role);
   if (extension != ".npz") return to_tensor(read_npy(path), wanted, role, is_unsigned);

@@ -26,4 +26,8 @@ std::string extension_of(const Path& path);
 Tensor read_tensor(const Path& path, const TensorType& wanted, const std::string& role,
                    bool is_unsigned = false);
 
+// The same, with the scales of a block-scaled tensor somewhere other than scale_file(path).
+Tensor read_tensor(const Path& path, const Path& scales, const TensorType& wanted,
+                   const std::string& role);
+
 }  // namespace assay

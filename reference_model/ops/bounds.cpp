@@ -35,7 +35,7 @@ void scales_as_bounds(const PreciseCall& call, const Tensor& scales) {
 }
 
 Tensor magnitudes(const Tensor& values, DType type, bool local_bound) {
-  const double least = Precision::of(type).normal_min;
+  const double least = Precision::of(is_block_scaled(type) ? DType::Fp32 : type).normal_min;
   Tensor result = values.converted(DType::Fp64).clone();
   const std::span elements(result.data<double>(), result.size());
   double greatest = least;

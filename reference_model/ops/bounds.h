@@ -18,7 +18,7 @@ accuracy::Rule dot_product_accuracy(const PreciseCall& call, int64_t terms, DTyp
 void scales_as_bounds(const PreciseCall& call, const Tensor& scales);
 
 // Absolute values, raised to the smallest normal of `type`. Without `local_bound`, each is replaced
-// by the greatest. Block-scaled values give plain ones.
+// by the greatest. Block-scaled values count as the fp32 ones that they stand for.
 Tensor magnitudes(const Tensor& values, DType type, bool local_bound = true);
 
 // The operator itself, in fp64, with its first inputs replaced.

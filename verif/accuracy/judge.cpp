@@ -51,6 +51,7 @@ struct FloatJudge {
   Finding operator()(accuracy::Precomputed /*rule*/) const { return allow(bound); }
 
   Finding operator()(accuracy::Ulp rule) const {
+    if (dtype == DType::Fp8UE8M0 && std::isnan(reference)) return {true, HUGE_VAL};
     const double ulp = p.ulp(reference);
     return within(p, value, reference, rule.ulp * ulp,
                   (rule.lower != 0 ? rule.lower : rule.ulp) * ulp);
@@ -248,11 +249,22 @@ std::string Verdict::text() const {
 
 Verdict judge(const Tensor& result, const Expectation& expectation,
               std::vector<ElementFinding>* each) {
+  if (const auto& scales = expectation.scales; scales && scales->result.has_data()) {
+    const Tensor reference =
+        Tensor::with_scales(expectation.reference.widened(), scales->reference.widened());
+    return judge(Tensor::with_scales(result, scales->result), {expectation.rule, false, reference},
+                 each);
+  }
   Verdict verdict{mode_of(expectation.rule), expectation.is_tolerance, result.size()};
   if (each == nullptr && result.dtype() == expectation.reference.dtype() &&
       std::holds_alternative<accuracy::Exact>(expectation.rule) &&
       result.bytes() == expectation.reference.bytes()) {
     return verdict;
+  }
+  if (is_block_scaled(result.dtype()) && expectation.is_tolerance) {
+    Expectation plain = expectation;
+    plain.reference = expectation.reference.converted(DType::Fp64);
+    return judge(result.converted(DType::Fp32), plain, each);
   }
   const auto by_type = is_block_scaled(result.dtype()) ? judge_blocks
                        : info(result.dtype()).is_float ? judge_floats

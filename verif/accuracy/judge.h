@@ -17,6 +17,15 @@ struct Expectation {
   bool is_tolerance = false;
   Tensor reference;  // fp64 for floats, though an exact one may have the result's own type
   Tensor bounds;     // if the rule has them
+
+  // For values whose scales are another output. An implementation may choose other scales, so its
+  // values can be judged only together with them.
+  struct Scales {
+    size_t output;  // its position in the graph
+    Tensor reference;
+    Tensor result;  // Whoever has the results fills this in.
+  };
+  std::optional<Scales> scales;
 };
 
 struct JudgedElement {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "numeric/precision.h"
+
 namespace assay {
 namespace {
 
@@ -44,8 +46,8 @@ std::vector<Lineage> lineage_of_outputs(Session& session) {
 
 // Assay's own distance from the fp64 result shows how much rounding this network amplifies.
 Expectation float_tolerance(const Tensor& own, const Tensor& precise) {
-  Tensor reference = precise.clone();
-  const Tensor values = own.widened();
+  Tensor reference = precise.converted(DType::Fp64).clone();
+  const Tensor values = own.converted(DType::Fp64);
   double largest = 0;
   double error = 0;
   for (int64_t i = 0, size = own.size(); i < size; ++i) {
@@ -58,7 +60,16 @@ Expectation float_tolerance(const Tensor& own, const Tensor& precise) {
     largest = std::max({largest, std::abs(exact), std::abs(value)});
     error = std::max(error, std::abs(value - exact));
   }
-  const double scale = largest > 0 ? tolerance_in_own_errors * error / largest : 0;
+  double scale = largest > 0 ? tolerance_in_own_errors * error / largest : 0;
+  if (is_block_scaled(own.dtype())) {
+    // Such a result is judged by the numbers that it stands for, each perhaps a step of its type
+    // off.
+    const Precision p = Precision::of(own.dtype());
+    scale = std::max(scale, 4 * p.ulp(p.normal_max) / p.normal_max);
+    Tensor ones = precise.scales().clone();
+    std::fill_n(ones.data<double>(), ones.size(), 1);
+    reference = Tensor::with_scales(reference, ones);
+  }
   return {accuracy::RelativeToLargest{largest, scale, tolerance_in_ulps}, true, reference};
 }
 

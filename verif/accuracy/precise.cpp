@@ -21,6 +21,20 @@ Options in_fp64(Options options) {
   return options;
 }
 
+// If the operator chooses scales for its first output, and the graph gives those too.
+std::optional<Expectation::Scales> scales_among_outputs(const CheckedBlock& block,
+                                                        const CheckedOperator& op,
+                                                        const accuracy::Rule& rule,
+                                                        const std::vector<Expectation>& results) {
+  if (op.outputs.size() != 2 || std::holds_alternative<accuracy::Exact>(rule) ||
+      block.values[op.outputs[1]].tensor.dtype() != DType::Fp8UE8M0) {
+    return std::nullopt;
+  }
+  const size_t position = std::ranges::find(block.outputs, op.outputs[1]) - block.outputs.begin();
+  if (position == results.size()) return std::nullopt;
+  return Expectation::Scales{position, results[position].reference};
+}
+
 // One operator with fp64 operands. They start with their types, and the values of constants.
 class WidenedOperator {
  public:
@@ -100,6 +114,7 @@ std::vector<Expectation> PreciseSession::run(std::span<const Tensor> inputs, boo
         entry->second->rule = rule;
         entry->second->bounds = widened.outputs[i];
         if (is_range) entry->second->reference = widened.outputs[1];
+        if (i == 0) entry->second->scales = scales_among_outputs(block, op, rule, results);
       }
     }
   }

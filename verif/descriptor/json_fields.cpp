@@ -70,6 +70,17 @@ DType dtype_at(const json& object, const char* key) {
   throw unusable("", "Assay cannot generate data of type {}", name);
 }
 
+bool holds_whole_blocks(const TensorType& type) {
+  return !type.shape.empty() && type.shape.back() % scale_block_size == 0;
+}
+
+TensorType stated_type(const json& recipe) {
+  TensorType type{dtype_at(recipe, "data_type"), recipe.at("shape").get<Shape>()};
+  if (!recipe.contains("block_scaled_type")) return type;
+  type.dtype = holds_whole_blocks(type) ? block_scaled_type(type.dtype) : DType::Unknown;
+  return type;
+}
+
 Tensor pseudo_random(const json& recipe, const TensorType& type) {
   const json& fields = recipe.at("pseudo_random_info");
   DataSource source(fields.at("rng_seed").get<uint64_t>());
@@ -87,7 +98,8 @@ Tensor pseudo_random(const json& recipe, const TensorType& type) {
     return source.distinct_indices(type, static_cast<int64_t>(std::min(range.high, 0x1p26)));
   }
   Tensor tensor = source.tensor(type, range);
-  for (int64_t i = 0, size = fields.value("round", false) ? type.size() : 0; i < size; ++i) {
+  const bool rounds = fields.value("round", false) && !is_block_scaled(type.dtype);
+  for (int64_t i = 0, size = rounds ? type.size() : 0; i < size; ++i) {
     tensor.set_number(i, std::round(tensor.number(i)));
   }
   return tensor;
@@ -102,11 +114,35 @@ Tensor dot_product_data(const json& recipes, const json& recipe, const TensorTyp
                     .output = dtype_at(fields, "out_type"),
                     .kernel = fields.value("kernel", Shape{}),
                     .axis = fields.value("axis", 0)};
-  // A bias is scaled to the products, so it depends on the type of their factors.
-  for (const json& other : recipes) {
-    if (other.at("input_pos") == 0) set.input = dtype_at(other, "data_type");
+  // The older block-scaled operators take each factor as two operands.
+  const int parts = set.op.ends_with("_BLOCK_SCALED") ? 2 : 1;
+  const auto factor_at = [&](int position) {
+    TensorType factor = type;
+    for (const json& other : recipes) {
+      if (other.at("input_pos") != position * parts || other.at("data_type") == "FP8UE8M0")
+        continue;
+      factor = stated_type(other);
+      if (parts == 2) factor.dtype = block_scaled_type(factor.dtype);
+    }
+    if (factor.dtype == DType::Unknown) throw unusable("", "{} has no such test data", set.op);
+    return factor;
+  };
+  // Each operand is scaled to the products, so it depends on the types of their factors.
+  set.input = factor_at(0).dtype;
+  set.other_input = fields.contains("other_data_type") || is_block_scaled(set.input)
+                        ? factor_at(1).dtype
+                        : set.input;
+  const int position = recipe.at("input_pos");
+  if (parts == 1 || position >= 2 * parts) return set.operand(position / parts, type);
+
+  const TensorType whole = factor_at(position / parts);
+  if ((position % parts == 0 ? whole.values() : whole.scales()) != type ||
+      !holds_whole_blocks(whole)) {
+    throw unusable("", "the recipes for the values and the scales of {} disagree",
+                   to_string(whole));
   }
-  return set.operand(recipe.at("input_pos"), type);
+  const Tensor factor = set.operand(position / parts, whole);
+  return position % parts == 0 ? factor.values() : factor.scales();
 }
 
 }  // namespace
@@ -151,7 +187,7 @@ json rule_to_json(const accuracy::Rule& rule) {
 
 Tensor generate_tensor(const json& recipes, const std::string& name, const TensorType& type) {
   const json& recipe = recipes.at(name);
-  const TensorType stated{dtype_at(recipe, "data_type"), recipe.at("shape").get<Shape>()};
+  const TensorType stated = stated_type(recipe);
   if (!type.admits(stated) || !stated.holds_elements()) {
     throw unusable("", "input \"{}\" must be {}, but its recipe makes {}", name, to_string(type),
                    to_string(stated));
@@ -168,6 +204,8 @@ Tensor generate_tensor(const json& recipes, const std::string& name, const Tenso
   if (generator == "FIXED_DATA") {
     const std::vector<double> values = recipe.at("fixed_data_info").at("data");
     if (values.empty()) throw unusable("", "the fixed data of \"{}\" is empty", name);
+    if (is_block_scaled(stated.dtype))
+      return tensor_of({DType::Fp32, stated.shape}, values).converted(stated.dtype);
     return tensor_of(stated, values);
   }
   if (generator != "SPECIAL") throw unusable("", "there is no data generator {}", generator);

@@ -113,8 +113,18 @@ std::optional<StatedRule> TestCase::stated_rule(const std::string& output) const
     const std::optional<DType> dtype = dtype_named(type);
     if (!dtype || !has_format(*dtype) || dtype == DType::Fp64)
       throw unusable("", "Assay cannot judge results of type {}", type);
-    return StatedRule{rule_from_json(entry),
-                      std::count(tags.begin(), tags.end(), tolerance_tag(output)) > 0, *dtype};
+    StatedRule stated{rule_from_json(entry),
+                      std::count(tags.begin(), tags.end(), tolerance_tag(output)) > 0, *dtype,
+                      entry.value("scale_tensor_name", "")};
+    // Scales that are not an output of their own are part of this one.
+    if (!stated.scales_output.empty() &&
+        std::ranges::count(descriptor_.outputs.names, stated.scales_output) == 0) {
+      stated.scales_output.clear();
+      stated.dtype = block_scaled_type(*dtype);
+      if (stated.dtype == DType::Unknown)
+        throw unusable("", "results of type {} have no scales", type);
+    }
+    return stated;
   });
 }
 

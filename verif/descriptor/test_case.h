@@ -26,6 +26,7 @@ struct StatedRule {
   accuracy::Rule rule;
   bool is_tolerance;
   DType dtype;
+  std::string scales_output;  // if another output holds the scales of this one
 };
 
 class TestCase {

@@ -69,10 +69,21 @@ void write_test(const TestToWrite& test, const Path& folder, OutputFiles& files)
 
     const auto& [value, expectation] = test.goldens[i];
     json rule = rule_to_json(expectation.rule);
-    rule["data_type"] = schema_name(value.dtype());
+    rule["data_type"] = schema_name(value.values().dtype());
     rule["shape"] = value.shape();
     details["output_types"].push_back(rule["data_type"]);
     details["output_shapes"].push_back(rule["shape"]);
+    if (is_block_scaled(value.dtype()) || expectation.scales) {
+      std::string scales = entry.outputs[expectation.scales ? expectation.scales->output : i];
+      while (!expectation.scales && test.graph.find_output(scales)) scales += "_scale";
+      rule["block_size"] = scale_block_size;
+      if (!expectation.scales) {
+        json& of_scales = descriptor["meta"]["compliance"]["tensors"][scales] = rule;
+        of_scales["data_type"] = schema_name(value.scales().dtype());
+        of_scales["shape"] = value.scales().shape();
+      }
+      rule["scale_tensor_name"] = scales;
+    }
     descriptor["meta"]["compliance"]["version"] = "1.2";
     descriptor["meta"]["compliance"]["tensors"][entry.outputs[i]] = std::move(rule);
     if (expectation.is_tolerance) descriptor["tag"].push_back(tolerance_tag(entry.outputs[i]));

@@ -65,9 +65,16 @@ struct BlockScaledProduct : OperatorDefaults {
             .weight_scales = &call.input(WeightScale)};
   }
 
+  // Each factor with its scales applied, and so with scales of 1.
   static std::vector<Tensor> magnitudes_of_factors(const PreciseCall& call) {
-    return {magnitudes(call.input(Data), call.row[0]), call.input(DataScale),
-            magnitudes(call.input(Weight), call.row[0]), call.input(WeightScale)};
+    std::vector<Tensor> operands;
+    for (const size_t values : {Data, Weight}) {
+      const Tensor factor = Tensor::with_scales(call.input(values), call.input(values + 1));
+      operands.push_back(magnitudes(factor, DType::Fp32));
+      Tensor& ones = operands.emplace_back(factor.scales());
+      std::fill_n(ones.data<double>(), ones.size(), 1);
+    }
+    return operands;
   }
 };
 
