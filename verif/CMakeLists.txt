@@ -25,3 +25,6 @@ target_compile_options(assay_verif PRIVATE -O1)
 
 assay_tests(verif SOURCES tests/accuracy_test.cpp tests/data_test.cpp tests/descriptor_test.cpp tests/suite_test.cpp
   USES assay_verif)
+assay_tests(compare SOURCES tests/compare_test.cpp tests/explain_test.cpp tests/generated.cpp
+          tests/pattern_test.cpp tests/vendors_test.cpp
+  USES assay_verif)

@@ -42,9 +42,9 @@ Status verify(const VerifyArguments& arguments) {
   const TestCase test = test_to_verify(arguments.test);
   Examiner examiner(test, arguments.options);
   const std::vector<Path> files = result_files(examiner, arguments.results);
-  std::vector<Verdict> verdicts;
-  for (size_t i = 0; i < files.size(); ++i)
-    verdicts.push_back(examiner.judge(i, examiner.read_result(i, files[i])));
+  std::vector<Tensor> results(files.size());
+  for (size_t i = 0; i < files.size(); ++i) results[i] = examiner.read_result(i, files[i]);
+  const std::vector<Verdict> verdicts = examiner.judge(results);
   const Status status = status_of(verdicts);
 
   if (arguments.json) {

@@ -25,14 +25,14 @@ std::string verify_arrays(const Path& path, py::handle results, const py::kwargs
   for (const NamedFile& output : examiner.outputs()) names.push_back(output.name);
   const std::vector<py::object> arrays = one_for_each(results, names, "results");
 
-  std::vector<Verdict> verdicts;
+  std::vector<Tensor> tensors;
   for (size_t i = 0; i < names.size(); ++i) {
     const std::string role = role_of("output", names[i]);
     if (!arrays[i]) throw unusable(path, "{} is not given", role);
     const TensorType type = without_gil([&] { return examiner.type_of(i); });
-    const Tensor result = tensor_from(arrays[i], type, role);
-    verdicts.push_back(without_gil([&] { return examiner.judge(i, result); }));
+    tensors.push_back(tensor_from(arrays[i], type, role));
   }
+  const std::vector<Verdict> verdicts = without_gil([&] { return examiner.judge(tensors); });
   return cli::to_text(cli::verify_report(examiner, verdicts));
 }
 

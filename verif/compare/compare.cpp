@@ -10,6 +10,7 @@
 #include "verif/compare/dump.h"
 #include "verif/compare/locate.h"
 #include "verif/compare/shrink.h"
+#include "verif/report/markup.h"
 
 namespace assay {
 namespace {
@@ -17,12 +18,33 @@ namespace {
 // A cause imitates the vendor in this process, so it can be tried far more often.
 constexpr size_t imitated_runs = 300;
 
-// Vendors may not take dynamic shapes.
-Specimen with_static_shapes(Graph graph, std::vector<Tensor> inputs, const Options& options) {
+// Descriptors are JSON, which cannot hold a name that is not UTF-8.
+void spell_out_names(Graph& graph) {
+  const auto spell_out = [](std::string& name) {
+    if (as_utf8(name) == name) return;
+    std::string spelled;
+    for (const char c : name) {
+      const auto byte = static_cast<unsigned char>(c);
+      spelled += byte < 0x80 ? std::string(1, c) : fmt::format("\\x{:02x}", byte);
+    }
+    name = spelled;
+  };
+  for (Block& block : graph.blocks) {
+    for (TensorDeclaration& tensor : block.tensors) spell_out(tensor.name);
+    for (auto* names : {&block.inputs, &block.outputs}) std::ranges::for_each(*names, spell_out);
+    for (Operator& op : block.operators) {
+      for (auto* names : {&op.inputs, &op.outputs}) std::ranges::for_each(*names, spell_out);
+    }
+  }
+}
+
+// The graph as any vendor can take it: some take no dynamic shapes.
+Specimen specimen_of(Graph graph, std::vector<Tensor> inputs, const Options& options) {
   Session(graph, options).prepare_for(inputs);
   for (size_t i = 0; i < inputs.size(); ++i)
     fix_input_shape(graph, graph.entry().inputs[i], inputs[i].shape());
   resolve_shapes(graph);
+  spell_out_names(graph);
   return {std::move(graph), std::move(inputs)};
 }
 
@@ -74,6 +96,7 @@ void diagnose(Comparison& comparison, const CompareOptions& options, Bench* benc
       finding.worst_element =
           explain(finding.specimen.graph, finding.specimen.inputs,
                   {mismatch->tensor, mismatch->verdict.worst->index}, options.options);
+      finding.worst_element->op = finding.where;
     }
     finding.reproducer = reproducer_of(finding, options, bench);
     finding.reproducer->elements = elements_of(finding.reproducer->specimen, options.options);
@@ -100,14 +123,14 @@ Comparison compare(Graph graph, std::vector<Tensor> inputs, const Vendor& vendor
                    const CompareOptions& options) {
   return timed(options, [&] {
     Bench bench(vendor, options.options, options.announce);
-    Comparison comparison =
-        locate(Trace(with_static_shapes(graph, inputs, options.options), options.options), bench,
-               options.all);
+    Comparison comparison = locate(
+        Trace(specimen_of(graph, inputs, options.options), options.options), bench, options.all);
     diagnose(comparison, options, &bench);
     comparison.runs = bench.runs();
     if (!bench.has_answered()) {
       comparison.notes.emplace_back(
-          "The vendor gave outputs for no graph at all, so its command may be at fault.");
+          "The vendor ran none of the graphs that it was given. If that is a surprise, check its "
+          "command.");
     }
     return comparison;
   });
@@ -116,7 +139,7 @@ Comparison compare(Graph graph, std::vector<Tensor> inputs, const Vendor& vendor
 Comparison compare_dump(Graph graph, std::vector<Tensor> inputs, const Path& folder,
                         const std::vector<NamedFile>& more, const CompareOptions& options) {
   return timed(options, [&] {
-    const Trace trace(with_static_shapes(graph, inputs, options.options), options.options);
+    const Trace trace(specimen_of(graph, inputs, options.options), options.options);
     std::vector<std::string> notes;
     Comparison comparison = locate_in(trace, read_dump(trace, folder, more, notes), options.all);
     comparison.notes = std::move(notes);

@@ -33,7 +33,7 @@ struct Finding {
 
 // An operator of the entry block.
 struct Station {
-  enum Standing : uint8_t { Unexamined, Compliant, Faulty };
+  enum Standing : uint8_t { Unexamined, Compliant, Faulty, Suspected };
 
   OperatorLabel op;
   int64_t elements = 0;              // of its first result
@@ -53,6 +53,7 @@ struct Comparison {
   Outputs outputs = Missing;
   std::vector<Finding> findings;  // in running order
   std::vector<Station> network;   // likewise
+  int64_t inner_blocks = 0;       // that were examined as graphs of their own
   std::vector<VendorRun> runs;
   std::vector<std::string> notes;  // on what could not be examined
   double seconds = 0;              // in all

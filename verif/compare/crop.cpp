@@ -55,7 +55,7 @@ class Cropper {
         return choose({fmt::format("{}.{}", *step, name), size});
       });
       if (!op) return false;
-      for (size_t i = 0; i < op->inputs.size(); ++i) {
+      for (int64_t i = op->operands.first; i <= op->operands.last(); ++i) {
         const ValueId id = trace_.op(*step).inputs[i];
         const bool is_shared = trace_.writer(id) || trace_.block().values[id].variable;
         if (is_shared && boxes_.try_emplace(id, op->inputs[i]).first->second != op->inputs[i])
@@ -104,7 +104,7 @@ class Cropper {
     }
     Operator op = trace_.source(step);
     op.attributes = change.attributes;
-    for (size_t i = 0; i < op.inputs.size(); ++i) {
+    for (int64_t i = change.operands.first; i <= change.operands.last(); ++i) {
       const ValueId id = checked.inputs[i];
       if (trace_.writer(id) || trace_.block().values[id].variable) continue;
       Tensor value = part_of(trace_.values()[id], change.inputs[i]);
@@ -114,6 +114,8 @@ class Cropper {
       }
       op.inputs[i] = feed(id, value);
     }
+    op.inputs.erase(op.inputs.begin(), op.inputs.begin() + change.operands.first);
+    op.inputs.resize(change.operands.count);
     for (const ValueId id : trace_.results(step))
       declare(trace_.name(id), id, {.dtype = trace_.values()[id].dtype(), .unranked = true});
     block_.operators.push_back(std::move(op));

@@ -4,7 +4,7 @@
 #include <numeric>
 #include <sstream>
 
-#include "numeric/integer.h"
+#include "kernels/window.h"
 #include "verif/explain/settings.h"
 
 namespace assay {
@@ -19,13 +19,48 @@ Span in_proportion(const Span& part, int64_t size, int64_t coarser) {
   return between(part.first * coarser / size, part.last() * coarser / size);
 }
 
-// The names in "[N,H,C]"; none for a whole shape.
-std::vector<std::string> axis_names(std::string_view shape) {
+// The names in "[N,H,C]"; none for a whole shape. In "N...,H,C", the leading axes are numbered from
+// the last, as they broadcast.
+std::vector<std::string> axis_names(std::string_view shape, int64_t rank) {
   std::vector<std::string> names;
-  if (!shape.starts_with('[')) return names;
-  std::istringstream list(std::string(shape.substr(1, shape.size() - 2)));
+  if (shape.starts_with("N...,")) {
+    for (int64_t axis = rank - 2; axis > 0; --axis) names.push_back(fmt::format("N{}", axis));
+    shape.remove_prefix(5);
+  } else if (shape.starts_with('[')) {
+    shape = shape.substr(1, shape.size() - 2);
+  } else {
+    return names;
+  }
+  std::istringstream list{std::string(shape)};
   for (std::string name; std::getline(list, name, ',');) names.push_back(name);
   return names;
+}
+
+struct WindowPart {
+  Span image;
+  int64_t pad_before;
+  int64_t pad_after;
+};
+
+// Outputs that see only padding get the nearest pixel beside them, and one more output for it.
+WindowPart part_of_window(const WindowAxis& axis, const Span& taps, const Span& outputs) {
+  const Span reach =
+      between(outputs.first * axis.stride - axis.pad_before + taps.first * axis.dilation,
+              outputs.last() * axis.stride - axis.pad_before + taps.last() * axis.dilation);
+  if (reach.last() < 0) return {{0, 1}, reach.count, axis.stride - 1};
+  if (reach.first >= axis.input) return {{axis.input - 1, 1}, axis.stride - 1, reach.count};
+  const Span image =
+      between(std::max<int64_t>(reach.first, 0), std::min(reach.last(), axis.input - 1));
+  return {image, image.first - reach.first, reach.last() - image.last()};
+}
+
+WindowPart part_of_transposed(const WindowAxis& axis, const Span& taps, const Span& outputs) {
+  const int64_t first = ceil_divide(outputs.first - axis.pad_before - taps.last(), axis.stride);
+  const int64_t last = floor_divide(outputs.last() - axis.pad_before - taps.first, axis.stride);
+  const Span image = between(std::max<int64_t>(first, 0), std::min(last, axis.input - 1));
+  if (image.count < 1) return {{0, 1}, outputs.count, 0};
+  return {image, image.first * axis.stride + axis.pad_before + taps.first - outputs.first,
+          outputs.last() - (image.last() * axis.stride + axis.pad_before + taps.last())};
 }
 
 class OperatorCropper {
@@ -46,12 +81,14 @@ class OperatorCropper {
     for (size_t i = 0; i < op_.inputs.size(); ++i)
       result_.inputs.push_back(whole_box(input(i).shape()));
 
-    if (!list("stride").empty() && !window()) return std::nullopt;
+    if (!list("stride").empty()) window();
     const auto rule = special_rule(name);
     for (size_t i = rule != nullptr ? 1 : 0; i < op_.inputs.size(); ++i) {
       if (input(i).dtype() != DType::Shape) crop_by_declaration(i);
     }
     if (rule != nullptr && !(this->*rule)()) return std::nullopt;
+    const int64_t count = std::ssize(op_.inputs);
+    result_.operands = name == "CONCAT" ? inner_("inputs", count) : Span{0, count};
     return std::move(result_);
   }
 
@@ -91,7 +128,8 @@ class OperatorCropper {
   }
 
   std::vector<std::string> names_of(size_t i) const {
-    return axis_names(operand_at(op_.declaration->inputs, i, op_.inputs.size())->shape);
+    return axis_names(operand_at(op_.declaration->inputs, i, op_.inputs.size())->shape,
+                      input(i).rank());
   }
 
   std::optional<size_t> axis_attribute() const {
@@ -123,7 +161,7 @@ class OperatorCropper {
 
     // An axis such as C/block_size follows C.
     const std::string base = name.substr(0, name.find('/'));
-    const auto outputs = axis_names(op_.declaration->outputs[0].shape);
+    const auto outputs = axis_names(op_.declaration->outputs[0].shape, std::ssize(shape_));
     const size_t axis = std::ranges::find(outputs, base == "D" ? "N" : base) - outputs.begin();
     if (axis < outputs.size()) return in_proportion(out(axis), shape_[axis], size);
     if (!named_.contains(base)) named_[base] = {inner_(base, size), size};
@@ -154,38 +192,29 @@ class OperatorCropper {
     return {0, 1};
   }
 
-  bool window() {
+  void window() {
     const bool is_transposed = !list("out_pad").empty();
     const Integers strides = list("stride");
     const Integers dilations = list("dilation");
     Integers pads = list(is_transposed ? "out_pad" : "pad");
     Integers kernel = list("kernel");
     for (size_t i = 0; i < strides.size(); ++i) {
-      const int64_t stride = strides[i];
-      const int64_t dilation = dilations.empty() ? 1 : dilations[i];
       const std::string name = names_of(0)[i + 1];
       const Span taps = kernel.empty() ? kept_taps(name) : inner_("kernel " + name, kernel[i]);
       if (!kernel.empty()) kernel[i] = taps.count;
-      const Span wanted = out(i + 1);
-      const int64_t before = pads[2 * i];
-      const Span reach = is_transposed
-                             ? between(ceil_divide(wanted.first - before - taps.last(), stride),
-                                       floor_divide(wanted.last() - before - taps.first, stride))
-                             : between(wanted.first * stride - before + taps.first * dilation,
-                                       wanted.last() * stride - before + taps.last() * dilation);
-      Span& image = in(i + 1);
-      image = between(std::max<int64_t>(reach.first, 0), std::min(reach.last(), image.last()));
-      if (image.count < 1) return false;
-      named_[name] = {image, input(0).shape()[i + 1]};
-      pads[2 * i] = is_transposed ? image.first * stride + before + taps.first - wanted.first
-                                  : image.first - reach.first;
-      pads[2 * i + 1] = is_transposed
-                            ? wanted.last() - (image.last() * stride + before + taps.last())
-                            : reach.last() - image.last();
+      const WindowAxis axis{.input = in(i + 1).count,
+                            .stride = strides[i],
+                            .dilation = dilations.empty() ? 1 : dilations[i],
+                            .pad_before = pads[2 * i]};
+      const WindowPart part =
+          (is_transposed ? part_of_transposed : part_of_window)(axis, taps, out(i + 1));
+      in(i + 1) = part.image;
+      named_[name] = {part.image, axis.input};
+      pads[2 * i] = part.pad_before;
+      pads[2 * i + 1] = part.pad_after;
     }
     set_list(is_transposed ? "out_pad" : "pad", pads);
     if (!kernel.empty()) set_list("kernel", kernel);
-    return true;
   }
 
   // A box that lies wholly in the padding keeps one element of the input beside it.

@@ -11,6 +11,7 @@ Box whole_box(const Shape& shape);
 struct CroppedOperator {
   Box output;  // may be larger than was asked
   std::vector<Box> inputs;
+  Span operands{};                                // which inputs stay
   std::map<size_t, std::vector<int64_t>> shapes;  // new values for shape operands
   AttributeMap attributes;
 };

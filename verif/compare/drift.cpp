@@ -32,7 +32,10 @@ class Erring final : public Observer {
     const std::vector<Golden> goldens = Oracle(alone(op, call), options_).goldens({});
     for (size_t i = 0; i < goldens.size(); ++i) {
       call.output(i).copy_from(goldens[i].value);
-      if (has_format(call.output(i).dtype())) err(call.output(i), goldens[i].expectation);
+      // Another scale would need other values.
+      const DType dtype = call.output(i).dtype();
+      if (has_format(dtype) && dtype != DType::Fp8UE8M0)
+        err(call.output(i), goldens[i].expectation);
     }
   }
 

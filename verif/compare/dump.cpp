@@ -12,6 +12,10 @@ namespace {
 
 using FilesByTensor = std::multimap<std::string, Path>;
 
+bool holds_array(const Path& file) {
+  return extension_of(file) == ".npy" || extension_of(file) == ".bin";
+}
+
 FilesByTensor read_manifest(const Path& file) {
   FilesByTensor files;
   if (!std::filesystem::exists(file)) return files;
@@ -27,12 +31,27 @@ FilesByTensor read_manifest(const Path& file) {
   return files;
 }
 
+// By their stems, less the number that `assay run --dump` starts them with.
+std::map<std::string, Path> numbered_files(const Path& folder) {
+  std::map<std::string, Path> files;
+  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
+    const std::string stem = entry.path().stem();
+    const size_t digits = stem.find_first_not_of("0123456789");
+    if (digits > 0 && digits != std::string::npos && stem[digits] == '-' &&
+        holds_array(entry.path()))
+      files.emplace(stem.substr(digits + 1), entry.path().filename());
+  }
+  return files;
+}
+
 }  // namespace
 
 Values read_dump(const Trace& trace, const Path& folder, const std::vector<NamedFile>& more,
                  std::vector<std::string>& notes) {
   if (!std::filesystem::is_directory(folder)) throw unusable(folder, "it is not a folder");
   FilesByTensor files = read_manifest(folder / "manifest.json");
+  // A manifest says all there is to say of numbered files, which may belong to inner blocks.
+  const auto numbered = files.empty() ? numbered_files(folder) : std::map<std::string, Path>();
   for (const NamedFile& file : more) files.emplace(file.name, file.file);
 
   Values seen(trace.values().size());
@@ -44,8 +63,10 @@ Values read_dump(const Trace& trace, const Path& folder, const std::vector<Named
     const bool is_input = trace.block().values[id].is_input;
     if (!trace.writer(id) && !is_input) continue;
     const std::string name = trace.name(id);
-    const auto own = files.emplace(name, namer.stem_for(name) + ".npy");
-    if (example.empty() && !is_input) example = own->second;
+    const std::string stem = namer.stem_for(name);
+    if (example.empty() && !is_input) example = stem + ".npy";
+    files.emplace(name, stem + ".npy");
+    if (numbered.contains(stem)) files.emplace(name, numbered.at(stem));
     for (auto [entry, end] = files.equal_range(name); entry != end; ++entry) {
       const Path file = result_file(folder, entry->second);
       if (!std::filesystem::exists(file)) continue;
@@ -66,9 +87,8 @@ Values read_dump(const Trace& trace, const Path& folder, const std::vector<Named
 
   std::set<Path> strays;
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    const std::string extension = extension_of(entry.path());
     const bool is_scales = entry.path().stem().string().ends_with("_scale");
-    if ((extension == ".npy" || extension == ".bin") && !is_scales && !used.contains(entry.path()))
+    if (holds_array(entry.path()) && !is_scales && !used.contains(entry.path()))
       strays.insert(entry.path().filename());
   }
   if (!strays.empty()) {

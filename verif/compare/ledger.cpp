@@ -22,8 +22,11 @@ bool Ledger::has_faulty(const Steps& steps) const {
 void Ledger::measure(const Values& seen) {
   for (const size_t step : trace_.steps()) {
     const ValueId id = trace_.op(step).outputs[0];
-    if (seen[id].has_data())
-      result_.network[station(step)].distance = Distance::between(seen[id], trace_.values()[id]);
+    if (!seen[id].has_data()) continue;
+    const Distance distance = Distance::between(seen[id], trace_.values()[id]);
+    // Work on weights is not on the way from the inputs, so it would only clutter the plot.
+    if (distance.differing > 0 || !trace_.is_fixed(id))
+      result_.network[station(step)].distance = distance;
   }
 }
 
@@ -33,10 +36,12 @@ void Ledger::note(std::string text) {
 
 void Ledger::clear(const Steps& steps) {
   for (const size_t step : steps) {
-    if (standing(step) == Station::Unexamined)
+    if (standing(step) != Station::Faulty)
       result_.network[station(step)].standing = Station::Compliant;
   }
 }
+
+void Ledger::suspect(size_t step) { result_.network[station(step)].standing = Station::Suspected; }
 
 void Ledger::convict(Suspect suspect) {
   Finding finding{.specimen = std::move(suspect.specimen), .failure = std::move(suspect.failure)};

@@ -17,9 +17,11 @@ class Ledger {
   void measure(const Values& seen);
   void set_outputs(Comparison::Outputs outputs) { result_.outputs = outputs; }
   void note(std::string text);
+  void count_blocks(int64_t count) { result_.inner_blocks += count; }
 
   // Steps that are known to be faulty stay so.
   void clear(const Steps& steps);
+  void suspect(size_t step);
   void convict(Suspect suspect);
 
   // What was found inside a block that `step` runs. It replaces a finding against the step itself.

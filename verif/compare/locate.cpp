@@ -100,11 +100,8 @@ class Search {
     is_surveyed_ = true;
     ledger_.measure(*seen);
     std::erase_if(suspects_, [](const Suspect& suspect) { return !suspect.failure.is_proven(); });
-    std::set<size_t> doubted;
-    for (const Suspect& suspect : suspects_) doubted.insert(suspect.steps.back());
-    for (const size_t step : trace_.steps()) {
-      if (!doubted.contains(step)) ledger_.clear({step});
-    }
+    ledger_.clear(trace_.steps());
+    for (const Suspect& suspect : suspects_) ledger_.suspect(suspect.steps.back());
     if (!suspects_.empty()) return;
 
     // Each operator is right, so results that are the same with fusion allowed are right too.
@@ -214,6 +211,7 @@ class Search {
     if (inner.steps().empty()) return false;
     Comparison found = Search(inner, bench_, all_, refusals_count_)
                            .run(fmt::format("block \"{}\" alone, in round {}", name, run.round));
+    ledger_.count_blocks(1 + found.inner_blocks);
     for (std::string& note : found.notes) ledger_.note(std::move(note));
     if (found.findings.empty()) return false;
     ledger_.convict_inside(step, name, std::move(found.findings));
@@ -234,7 +232,7 @@ class Search {
     }
     const size_t last = group->steps.back();
     const bool is_untested =
-        ledger_.standing(last) == Station::Unexamined && !refused_.contains(kind_of(last));
+        ledger_.standing(last) != Station::Compliant && !refused_.contains(kind_of(last));
     if (!is_untested || !test_alone(last)) ledger_.convict(*std::move(group));
     return true;
   }

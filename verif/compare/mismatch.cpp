@@ -40,10 +40,11 @@ std::optional<Mismatch> find_mismatch(const Specimen& specimen, std::span<const 
   LegalDrift drift(specimen, goldens, options);
   std::optional<Mismatch> doubtful;
   for (size_t i = 0; i < outputs.size(); ++i) {
-    const auto& [expected, expectation] = goldens[i];
-    if (same_values(outputs[i], expected)) continue;
+    auto [expected, expectation] = goldens[i];
+    if (expectation.scales) expectation.scales->result = outputs[expectation.scales->output];
+    if (!expectation.scales && same_values(outputs[i], expected)) continue;
     const Verdict verdict = judge(outputs[i], expectation);
-    if (verdict.is_compliant() || flushed.excuse(i, outputs[i], expectation.rule)) continue;
+    if (verdict.is_compliant() || flushed.excuse(i, outputs[i], expectation)) continue;
     Mismatch mismatch{specimen.graph.entry().outputs[i],
                       outputs[i],
                       expected,

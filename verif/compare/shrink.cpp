@@ -46,7 +46,8 @@ class Shrinker {
   // Values that are plainer can let an axis go, as when GATHER's indices become 0.
   Reproducer run() && {
     shrink_shapes();
-    if (simplify_values()) shrink_shapes();
+    // Each run that hangs takes the whole timeout.
+    if (best_.failure.kind != Failure::Hang && simplify_values()) shrink_shapes();
     return std::move(best_);
   }
 

@@ -1,12 +1,15 @@
 #include "verif/compare/survey.h"
 
 #include <algorithm>
+#include <array>
 
 namespace assay {
 namespace {
 
-// Any chain of up to half this many operators, plus one, lies inside a band of one exposure.
-constexpr size_t band_depth = 8;
+// The graph is cut into bands this many operators deep, at each offset in turn. So any chain that
+// is no longer ends a band in one of the runs, where nothing after it can hide its error.
+constexpr size_t band_depth = 5;
+constexpr std::array<size_t, band_depth> band_offsets{0, 2, 4, 1, 3};
 
 std::optional<Suspect> judge_steps(const Trace& trace, Steps steps, const Values& fed,
                                    const Values& seen) {
@@ -72,7 +75,7 @@ std::vector<ValueIds> sparse_exposures(const Trace& trace) {
   const ValueIds everything = all_results(trace, trace.steps());
   const ValueIds ends = leaving(trace, trace.steps());
   std::vector<ValueIds> exposures;
-  for (const size_t offset : {size_t{0}, band_depth / 2}) {
+  for (const size_t offset : band_offsets) {
     const auto band = [&](size_t step) { return (depth[step] + offset) / band_depth; };
     ValueIds ids = everything;
     std::erase_if(ids, [&](ValueId id) {
@@ -80,7 +83,8 @@ std::vector<ValueIds> sparse_exposures(const Trace& trace) {
       return std::ranges::count(ends, id) == 0 &&
              (trace.is_fixed(id) || std::ranges::all_of(trace.readers(id), is_beside));
     });
-    if (ids != ends && ids != everything) exposures.push_back(std::move(ids));
+    if (ids != ends && ids != everything && std::ranges::count(exposures, ids) == 0)
+      exposures.push_back(std::move(ids));
   }
   return exposures;
 }

@@ -25,8 +25,8 @@ std::optional<Suspect> survey_step(const Trace& trace, size_t step, const Values
 // Judges one step's results, which the vendor computed from the reference's values.
 std::optional<Suspect> judge_alone(const Trace& trace, size_t step, const Values& seen);
 
-// Two sets of tensors to expose. Any few operators in a row are left free to fuse by one of them,
-// yet no error has far to go before it is seen. Sets that would show nothing new are left out.
+// Sets of tensors to expose. For any few operators in a row, one set leaves them free to fuse and
+// shows their result. Sets that would show nothing new are left out.
 std::vector<ValueIds> sparse_exposures(const Trace& trace);
 
 }  // namespace assay

@@ -244,12 +244,22 @@ void explain_negate(Worksheet& sheet) {
   sheet.saturate(negated);
 }
 
+void explain_rsqrt(Worksheet& sheet) {
+  const Number value = sheet.take(0);
+  const Number root = sheet.step("root", fmt::format("sqrt({}), in fp32", to_string(value)),
+                                 rounded(DType::Fp32, std::sqrt(real(value))));
+  sheet.round(real(sheet.step("reciprocal", fmt::format("1 / {}, in fp32", to_string(root)),
+                              rounded(DType::Fp32, 1 / real(root)))));
+}
+
 bool is_elementwise(const Worksheet& sheet) {
   const auto broadcasts = [&](const Tensor* input) {
     return std::ranges::equal(input->shape(), sheet.output.shape(),
                               [](int64_t own, int64_t size) { return own == size || own == 1; });
   };
-  const auto has_named_axes = [](const Operand& operand) { return operand.shape.starts_with('['); };
+  const auto has_named_axes = [](const Operand& operand) {
+    return operand.shape.find_first_of("[,") != std::string_view::npos;
+  };
   return sheet.op.outputs.size() == 1 && sheet.call.subgraphs.empty() &&
          !sheet.op.attributes.contains("axis") &&
          std::ranges::all_of(sheet.call.inputs, broadcasts) &&
@@ -311,6 +321,7 @@ Explainers elementwise_explainers() {
           {"MUL", explain_mul},
           {"NEGATE", explain_negate},
           {"RESCALE", explain_rescale},
+          {"RSQRT", explain_rsqrt},
           {"TABLE", explain_table}};
 }
 

@@ -118,13 +118,18 @@ void explain_convolution(Worksheet& sheet) {
 }
 
 void explain_matmul(Worksheet& sheet) {
+  // The leading axes broadcast.
+  const auto in_batch = [&](size_t input, int64_t row, int64_t column) {
+    Shape at = sheet.broadcast_index(input);
+    at.end()[-2] = row;
+    at.back() = column;
+    return at;
+  };
   DotProduct product(sheet, 2);
-  const Shape& at = sheet.index;
-  const int64_t matrix = sheet.input(1).dim(0) == 1 ? 0 : at[0];
-  for (int64_t c = 0; c < sheet.input().dim(2); ++c) {
-    product.add({at[0], at[1], c},
-                sheet.op.op == "MATMUL" ? Shape{matrix, c, at[2]} : Shape{matrix, at[2], c});
-  }
+  const int64_t h = sheet.index.end()[-2];
+  const int64_t w = sheet.index.back();
+  for (int64_t c = 0; c < sheet.input().shape().back(); ++c)
+    product.add(in_batch(0, h, c), sheet.op.op == "MATMUL" ? in_batch(1, c, w) : in_batch(1, w, c));
   product.finish("result");
 }
 

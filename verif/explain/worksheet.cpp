@@ -91,13 +91,13 @@ Number Worksheet::take(size_t i, const Shape& at) {
   return explanation_.operands[i].values[0];
 }
 
-Number Worksheet::take(size_t i) {
+Shape Worksheet::broadcast_index(size_t i) const {
   Shape at = input(i).shape();
   for (size_t back = 1; back <= at.size(); ++back) {
     int64_t& position = at[at.size() - back];
     position = position == 1 ? 0 : index[index.size() - back];
   }
-  return take(i, at);
+  return at;
 }
 
 Number Worksheet::step(std::string name, std::string expression, Number value) {

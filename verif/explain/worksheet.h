@@ -64,8 +64,10 @@ class Worksheet {
 
   // An operand's element, which is noted as the one that matters.
   Number take(size_t i, const Shape& at);
-  // The element at the output's index, or the one that is broadcast to it.
-  Number take(size_t i);
+  Number take(size_t i) { return take(i, broadcast_index(i)); }
+
+  // The output's index in an operand, or that of the element that is broadcast to it.
+  Shape broadcast_index(size_t i) const;
 
   // Such as "weight[3,0,0,1]".
   std::string cite(size_t i, const Shape& at) const { return role(i) + to_string(at); }

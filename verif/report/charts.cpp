@@ -63,7 +63,8 @@ double relative_error(const Distance& distance) {
 }
 
 std::string station_hint(const Station& station) {
-  constexpr std::array standings{"not judged", "compliant", "faulty"};
+  constexpr std::array standings{"not judged", "compliant", "faulty",
+                                 "looks wrong, but was not run alone"};
   std::string hint =
       fmt::format("{} \"{}\": {}", station.op.op, station.op.name, standings.at(station.standing));
   if (!station.distance) return hint;
@@ -204,7 +205,7 @@ std::string network_plot(const Comparison& comparison) {
                   "first fault: " + comparison.findings[0].where.op);
   }
 
-  constexpr std::array kinds{"unexamined", "compliant", "faulty"};
+  constexpr std::array kinds{"unexamined", "compliant", "faulty", "suspected"};
   std::optional<std::pair<double, double>> previous;
   for (size_t i = 0; i < network.size(); ++i) {
     const Station& station = network[i];
@@ -226,10 +227,9 @@ std::string network_plot(const Comparison& comparison) {
   return drawing.figure(
       "Error along the network", full_width, 252,
       "Each point is an operator, in running order: the vendor's largest error in its result, as a "
-      "share of "
-      "the result's largest value. That includes what earlier operators passed on. The strip "
-      "judges each "
-      "operator by its own work: green is compliant, red faulty, and grey not judged.");
+      "share of the result's largest value. That includes what earlier operators passed on. The "
+      "strip judges each operator by its own work: green is compliant, red faulty, amber "
+      "suspected, and grey not judged.");
 }
 
 std::string heat_maps(const WrongElements& wrong) {
@@ -285,7 +285,7 @@ std::string error_histogram(const WrongElements& wrong) {
                 hint);
     drawing.box("faulty", x + pitch * 0.1, base - height_of(counts[1]), pitch * 0.8,
                 height_of(counts[1]), hint);
-    if (position++ % static_cast<int64_t>(std::ceil(44 / pitch)) != 0) continue;
+    if (position++ % static_cast<int64_t>(std::ceil(38 / pitch)) != 0) continue;
     drawing.label(x + pitch / 2, base - height_of(total) - 4, "middle", with_commas(total));
     drawing.label(x + pitch / 2, base + 16, "middle", bin.name(is_float));
   }

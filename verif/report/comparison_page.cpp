@@ -112,7 +112,7 @@ std::string finding_section(const Comparison& comparison, const Finding& finding
   }
   if (finding.worst_element)
     body += "<h3>How the worst element should be computed</h3>\n" +
-            preformatted(finding.worst_element->text());
+            preformatted(finding.worst_element->text(), false);
   body += "<h3>Reproducer</h3>\n" + reproducer_markup(comparison, finding, reproducer);
   return section(fmt::format("{} {}", escaped(operators_of(finding)), code(finding.tensor)), body);
 }

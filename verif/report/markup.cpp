@@ -49,6 +49,7 @@ svg .trend { stroke: var(--line); fill: none; opacity: .45; }
 svg .marker { stroke: var(--bad); stroke-dasharray: 4 3; }
 svg .plain { fill: var(--line); }
 svg .faulty { fill: var(--bad); }
+svg .suspected { fill: #d9930d; }
 svg .compliant { fill: var(--good); }
 svg .unexamined, svg .clean { fill: var(--rule); }
 svg.share { width: 160px; height: 10px; margin-top: 6px; }
@@ -56,13 +57,15 @@ svg.share { width: 160px; height: 10px; margin-top: 6px; }
 
 }  // namespace
 
-std::string escaped(std::string_view text) {
+std::string as_utf8(std::string_view text) {
   using nlohmann::json;
-  // The round trip through JSON replaces what is not UTF-8.
-  const json valid =
-      json::parse(json(printable(text)).dump(-1, ' ', false, json::error_handler_t::replace));
+  if (std::ranges::all_of(text, [](unsigned char c) { return c < 0x80; })) return std::string(text);
+  return json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace));
+}
+
+std::string escaped(std::string_view text) {
   std::string result;
-  for (const char c : valid.get_ref<const std::string&>()) {
+  for (const char c : as_utf8(printable(text))) {
     result += std::string_view("<>&\"'").find(c) == std::string_view::npos
                   ? std::string(1, c)
                   : fmt::format("&#{};", static_cast<int>(c));
@@ -78,15 +81,14 @@ std::string escaped(std::string_view text) {
 
 std::string code(std::string_view text) { return "<code>" + escaped(text) + "</code>"; }
 
-std::string preformatted(std::string_view text) {
-  const bool is_one_line = text.find('\n') == std::string_view::npos;
+std::string preformatted(std::string_view text, bool wraps) {
   std::string lines;
   while (!text.empty()) {
     const size_t end = std::min(text.find('\n'), text.size());
     lines += escaped(text.substr(0, end)) + "\n";
     text.remove_prefix(std::min(end + 1, text.size()));
   }
-  return fmt::format("<pre{}>{}</pre>\n", is_one_line ? " class=\"wrapped\"" : "", lines);
+  return fmt::format("<pre{}>{}</pre>\n", wraps ? " class=\"wrapped\"" : "", lines);
 }
 
 std::string shell_command(const std::vector<std::string>& words) {

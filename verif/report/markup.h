@@ -7,12 +7,15 @@
 
 namespace assay {
 
+// With U+FFFD for whatever is not UTF-8.
+std::string as_utf8(std::string_view text);
+
 // Any bytes, as text that is safe in HTML or XML, inside quotes too.
 std::string escaped(std::string_view text);
 
 // Each takes plain text.
 std::string code(std::string_view text);
-std::string preformatted(std::string_view text);
+std::string preformatted(std::string_view text, bool wraps = true);
 
 // The command line that a shell would split into these words.
 std::string shell_command(const std::vector<std::string>& words);

@@ -72,9 +72,10 @@ std::string headline_of(const Comparison& comparison) {
   const int64_t passed =
       std::ranges::count(comparison.network, Station::Compliant, &Station::standing);
   return fmt::format(
-      "no fault in {}{}",
+      "no fault in {}{}{}",
       passed < std::ssize(comparison.network) ? fmt::format("{} of the ", passed) : "the graph's ",
-      counted(std::ssize(comparison.network), "operator"));
+      counted(std::ssize(comparison.network), "operator"),
+      comparison.inner_blocks > 0 ? ", nor in the blocks that were run" : "");
 }
 
 std::vector<std::string> remarks_on(const Comparison& comparison) {
@@ -90,6 +91,16 @@ std::vector<std::string> remarks_on(const Comparison& comparison) {
       std::ranges::count(comparison.network, Station::Unexamined, &Station::standing);
   if (left > 0 && (comparison.findings.empty() || comparison.lists_all))
     remarks.push_back(fmt::format("{} could not be judged one by one.", counted(left, "operator")));
+  const int64_t more = std::ranges::count_if(comparison.network,
+                                             [&](const Station& station) {
+                                               return station.standing == Station::Suspected ||
+                                                      (comparison.is_from_dump &&
+                                                       station.standing == Station::Faulty);
+                                             }) -
+                       (comparison.is_from_dump ? 1 : 0);
+  if (more > 0 && !comparison.lists_all && !comparison.findings.empty())
+    remarks.push_back(fmt::format("{} may be wrong as well; --all lists every faulty one.",
+                                  counted(more, "other operator")));
   remarks.insert(remarks.end(), comparison.notes.begin(), comparison.notes.end());
   return remarks;
 }

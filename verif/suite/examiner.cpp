@@ -1,7 +1,7 @@
 #include "verif/suite/examiner.h"
 
 #include "io/formats.h"
-#include "numeric/formats.h"
+
 #include "verif/suite/vendor.h"
 
 namespace assay {
@@ -28,8 +28,8 @@ const Golden& Examiner::computed(size_t output) {
 TensorType Examiner::type_of(size_t output) {
   const std::string& name = graph_.entry().outputs[position_in_graph(output)];
   const TensorDeclaration* declared = graph_.entry().find({name}).front();
-  const bool is_known =
-      declared != nullptr && declared->type.holds_elements() && has_format(declared->type.dtype);
+  const bool is_known = declared != nullptr && declared->type.holds_elements() &&
+                        declared->type.dtype != DType::Unknown;
   return is_known ? declared->type : computed(output).value.type();
 }
 
@@ -70,12 +70,30 @@ Expectation Examiner::expectation(size_t output) {
   return result;
 }
 
-Verdict Examiner::judge(size_t output, const Tensor& result) {
-  const Expectation usual = expectation(output);
-  Verdict verdict = assay::judge(result, usual);
-  if (verdict.is_compliant()) return verdict;
-  if (!flushed_) flushed_.emplace(graph_, inputs(), options_);
-  return flushed_->excuse(position_in_graph(output), result, usual.rule).value_or(verdict);
+// The output that holds the scales of this one's values, if there is one.
+std::optional<size_t> Examiner::scales_of(size_t output, const Expectation& expected) const {
+  const std::optional<StatedRule> stated = test_.stated_rule(outputs_[output].name);
+  for (size_t other = 0; other < outputs_.size(); ++other) {
+    const bool is_it =
+        stated ? !stated->scales_output.empty() && outputs_[other].name == stated->scales_output
+               : expected.scales && expected.scales->output == position_in_graph(other);
+    if (is_it) return other;
+  }
+  return std::nullopt;
+}
+
+std::vector<Verdict> Examiner::judge(std::span<const Tensor> results) {
+  std::vector<Verdict> verdicts;
+  for (size_t output = 0; output < results.size(); ++output) {
+    Expectation usual = expectation(output);
+    if (const auto scales = scales_of(output, usual))
+      usual.scales = {position_in_graph(*scales), expectation(*scales).reference, results[*scales]};
+    Verdict& verdict = verdicts.emplace_back(assay::judge(results[output], usual));
+    if (verdict.is_compliant()) continue;
+    if (!flushed_) flushed_.emplace(graph_, inputs(), options_);
+    verdict = flushed_->excuse(position_in_graph(output), results[output], usual).value_or(verdict);
+  }
+  return verdicts;
 }
 
 }  // namespace assay

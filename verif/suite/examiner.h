@@ -34,11 +34,13 @@ class Examiner {
   Tensor read_result(size_t output, const Path& file);
 
   // Goldens that the test stores are used as they are; the rest are computed.
-  Verdict judge(size_t output, const Tensor& result);
+  // `results` has one for each output, as values may have to be judged with their scales.
+  std::vector<Verdict> judge(std::span<const Tensor> results);
 
  private:
   const Golden& computed(size_t output);
   Expectation expectation(size_t output);
+  std::optional<size_t> scales_of(size_t output, const Expectation& expected) const;
 
   const TestCase& test_;
   Options options_;

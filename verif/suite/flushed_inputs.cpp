@@ -56,14 +56,15 @@ std::vector<Golden> FlushedInputs::compute() const {
 }
 
 std::optional<Verdict> FlushedInputs::excuse(size_t output, const Tensor& result,
-                                             const accuracy::Rule& rule) {
+                                             const Expectation& usual) {
   // Of the operators that give integers, only ARGMAX could differ, and it may not flush.
   if (!info(result.dtype()).is_float && result.dtype() != DType::Bool) return std::nullopt;
   if (!goldens_) goldens_ = compute();
   if (goldens_->empty()) return std::nullopt;
   Expectation expectation = (*goldens_)[output].expectation;
-  if (has_bounds(rule) && !expectation.bounds.has_data()) return std::nullopt;
-  expectation.rule = rule;
+  if (has_bounds(usual.rule) && !expectation.bounds.has_data()) return std::nullopt;
+  expectation.rule = usual.rule;
+  if (expectation.scales && usual.scales) expectation.scales->result = usual.scales->result;
   const Verdict verdict = judge(result, expectation);
   return verdict.is_compliant() ? std::optional(verdict) : std::nullopt;
 }

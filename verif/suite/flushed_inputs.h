@@ -14,7 +14,7 @@ class FlushedInputs {
       : graph_(graph), inputs_(inputs), options_(options) {}
 
   // The verdict on one of the graph's outputs, if flushing makes it compliant.
-  std::optional<Verdict> excuse(size_t output, const Tensor& result, const accuracy::Rule& rule);
+  std::optional<Verdict> excuse(size_t output, const Tensor& result, const Expectation& usual);
 
  private:
   std::vector<Golden> compute() const;  // none if there is nothing to flush

@@ -16,7 +16,9 @@ Path folder_of(const Path& root, const std::string& name) {
   return name == "." ? root : root / name;
 }
 
-bool is_selected(const Path& root, const std::string& name, const Selection& selection) {
+// Keeps in `read` a selected test that it had to read.
+bool is_selected(const Path& root, const std::string& name, const Selection& selection,
+                 std::map<std::string, TestCase>& read) {
   const auto matches = [&](const std::string& pattern) {
     return name.find(pattern) != std::string::npos ||
            fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
@@ -25,10 +27,12 @@ bool is_selected(const Path& root, const std::string& name, const Selection& sel
     return false;
   if (selection.operators.empty() && !selection.device) return true;
   try {
-    const TestCase test(folder_of(root, name));
-    return (selection.operators.empty() ||
-            std::ranges::count(selection.operators, test.operator_name()) > 0) &&
-           (!selection.device || test.suits(*selection.device));
+    TestCase test(folder_of(root, name));
+    const bool is_wanted = (selection.operators.empty() ||
+                            std::ranges::count(selection.operators, test.operator_name()) > 0) &&
+                           (!selection.device || test.suits(*selection.device));
+    if (is_wanted) read.emplace(name, std::move(test));
+    return is_wanted;
   } catch (const Error&) {
     return true;  // It then fails, and says why.
   }
@@ -45,10 +49,10 @@ std::string fault_in(const Response& response, Examiner& examiner) {
     return (response.status == Status::Illegal ? "it rejected a legal graph: " : "") +
            response.message;
   }
-  for (size_t i = 0; i < response.outputs.size(); ++i) {
-    const Verdict verdict = examiner.judge(i, response.outputs[i]);
-    if (!verdict.is_compliant())
-      return fmt::format("\"{}\": {}", examiner.outputs()[i].name, verdict.text());
+  const std::vector<Verdict> verdicts = examiner.judge(response.outputs);
+  for (size_t i = 0; i < verdicts.size(); ++i) {
+    if (!verdicts[i].is_compliant())
+      return fmt::format("\"{}\": {}", examiner.outputs()[i].name, verdicts[i].text());
   }
   return "";
 }
@@ -75,11 +79,17 @@ Suite::Suite(Path folder, const Selection& selection) : root(std::move(folder)) 
       all.push_back(entry.path().parent_path().lexically_relative(root / ""));
   }
   std::ranges::sort(all);
-  std::erase_if(all, [&](const std::string& name) { return !is_selected(root, name, selection); });
+  std::erase_if(
+      all, [&](const std::string& name) { return !is_selected(root, name, selection, read_); });
   if (all.empty())
     throw unusable(root, "it holds no desc.json, or none that the filters let through");
   for (size_t i = selection.shard - 1; i < all.size(); i += selection.shards)
     names.push_back(all[i]);
+}
+
+TestCase Suite::test(const std::string& name) const {
+  const auto known = read_.find(name);
+  return known != read_.end() ? known->second : TestCase(folder_of(root, name));
 }
 
 TestResult run_test(const Suite& suite, const std::string& name,
@@ -87,7 +97,7 @@ TestResult run_test(const Suite& suite, const std::string& name,
   const auto start = std::chrono::steady_clock::now();
   TestResult result{name};
   try {
-    const TestCase test(folder_of(suite.root, name));
+    const TestCase test = suite.test(name);
     result.operator_name = test.operator_name();
     if (test.status() == Status::Unpredictable && !implementation.detects_unpredictable) {
       return {name, test.operator_name(), TestResult::Skipped,
@@ -110,7 +120,7 @@ std::vector<std::vector<std::string>> tests_that_catch(const Suite& suite,
   std::vector<std::vector<size_t>> caught(suite.names.size());
   in_parallel(caught.size(), 0, false, [&](size_t i) {
     try {
-      const TestCase test(folder_of(suite.root, suite.names[i]));
+      const TestCase test = suite.test(suite.names[i]);
       Examiner examiner(test, {.threads = 1});
       for (size_t f = 0; f < catalogue().size() && test.status() == Status::Valid; ++f) {
         if (!catalogue()[f].concerns(examiner.graph())) continue;

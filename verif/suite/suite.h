@@ -46,12 +46,18 @@ struct Selection {
   int shards = 1;
 };
 
-struct Suite {
+class Suite {
+ public:
   // Finds the tests. Throws if there are none at all.
   Suite(Path folder, const Selection& selection);
 
+  TestCase test(const std::string& name) const;
+
   Path root;
   std::vector<std::string> names;  // sorted
+
+ private:
+  std::map<std::string, TestCase> read_;  // while choosing
 };
 
 // Whatever goes wrong fails this test only, unless the vendor's program cannot be started.
