@@ -70,7 +70,7 @@ def check_catalogue(networks: dict[str, Path]) -> None:
         else:
             idle.append(fault["name"])
     print("These affect none of the networks:", ", ".join(idle))
-    if {"rescale-rounds-once", "conv-pads-with-zero", "table-index-unsigned"} & set(idle):
+    if {"rescale-rounds-once", "conv-pads-with-zero", "mul-truncates"} & set(idle):
         sys.exit("A fault that is known to affect them was missed.")
 
 
@@ -100,7 +100,7 @@ def main() -> None:
     print("== A fault that the outputs hide, and the cost on MobileNetV2")
     report = with_fault(every["vww_int8"], "rescale-rounds-once")
     check(report["outputs"] == "identical" and report["operator"] == "RESCALE", "vww_int8", report)
-    for fault in ["conv-pads-with-zero", "rescale-rounds-once", "table-index-unsigned"]:
+    for fault in ["conv-pads-with-zero", "rescale-rounds-once", "mul-truncates"]:
         report = with_fault(every["mobilenet_v2_int8"], fault)
         check(report["cause"] == fault and report["vendor_runs"] <= 15, fault, report)
 

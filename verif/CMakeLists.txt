@@ -9,8 +9,8 @@ assay_layer(verif
           data/dot_product_sets.cpp data/source.cpp data/special_values.cpp
           descriptor/descriptor.cpp descriptor/json_fields.cpp descriptor/test_case.cpp
           descriptor/write_test.cpp
-          explain/elementwise.cpp explain/explain.cpp explain/movement.cpp explain/resize.cpp
-          explain/sums.cpp explain/text.cpp explain/worksheet.cpp
+          explain/casts.cpp explain/elementwise.cpp explain/explain.cpp explain/movement.cpp
+          explain/resize.cpp explain/sums.cpp explain/text.cpp explain/worksheet.cpp
           report/charts.cpp report/comparison_page.cpp report/markup.cpp report/results.cpp
           report/results_json.cpp report/suite_page.cpp report/words.cpp
           suite/examiner.cpp suite/flushed_inputs.cpp suite/implementation.cpp suite/process.cpp

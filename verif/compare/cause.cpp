@@ -1,6 +1,7 @@
 #include "verif/compare/cause.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "numeric/formats.h"
@@ -18,11 +19,31 @@ Response imitate(const Fault* fault, const Specimen& specimen, const Options& op
   return assay_as_vendor(fault, options)(specimen.graph, specimen.inputs);
 }
 
-Faults giving(Faults faults, const Specimen& specimen, std::span<const Tensor> outputs,
-              const Options& options) {
+// Elements that are right may still differ, as the sign of a zero or a last bit legally can.
+bool has_same_errors(const Mismatch& vendors, const Tensor& imitated) {
+  if (same_values(vendors.actual, imitated)) return true;
+  const std::vector<ElementFinding> theirs = vendors.findings();
+  std::vector<ElementFinding> ours;
+  judge(imitated, vendors.expectation, &ours);
+  for (int64_t i = 0; i < std::ssize(ours); ++i) {
+    const double a = vendors.actual.number(i);
+    const double b = imitated.number(i);
+    if (!(ours[i].passes && theirs[i].passes) && a != b && !(std::isnan(a) && std::isnan(b)))
+      return false;
+  }
+  return true;
+}
+
+// Those that are wrong on the specimen just as the vendor is, or right if it is.
+Faults fitting(Faults faults, const Specimen& specimen, const std::optional<Mismatch>& vendors,
+               const Options& options) {
   std::erase_if(faults, [&](const Fault* fault) {
-    return !fault->concerns(specimen.graph) ||
-           !same_values(imitate(fault, specimen, options).outputs, outputs);
+    if (!fault->concerns(specimen.graph)) return true;
+    const Response response = imitate(fault, specimen, options);
+    if (response.status != Status::Valid) return true;
+    if (!vendors) return find_mismatch(specimen, response.outputs, options).has_value();
+    return !has_same_errors(*vendors,
+                            response.outputs[specimen.graph.output_position(vendors->tensor)]);
   });
   return faults;
 }
@@ -48,13 +69,15 @@ Faults told_apart(Faults faults, const Specimen& specimen, Bench& bench) {
   for (uint64_t seed = 0; seed <= shuffles_tried && faults.size() > 1; ++seed) {
     const Specimen variant = seed == 0 ? fed : shuffled(specimen, seed);
     const Response first = imitate(faults[0], variant, options);
-    if (imitate(nullptr, variant, options).status != Status::Valid ||
-        giving(faults, variant, first.outputs, options) == faults) {
+    if (first.status != Status::Valid ||
+        imitate(nullptr, variant, options).status != Status::Valid ||
+        fitting(faults, variant, find_mismatch(variant, first.outputs, options), options) ==
+            faults) {
       continue;
     }
     const Response response = bench.run(variant, "a variant that tells the causes apart");
     if (response.status != Status::Valid) continue;
-    faults = giving(faults, variant, response.outputs, options);
+    faults = fitting(faults, variant, find_mismatch(variant, response.outputs, options), options);
     bench.note_outcome(fmt::format("{} left", faults.size()));
   }
   return faults;
@@ -62,11 +85,11 @@ Faults told_apart(Faults faults, const Specimen& specimen, Bench& bench) {
 
 }  // namespace
 
-std::vector<const Fault*> causes_of(const Specimen& specimen, std::span<const Tensor> outputs,
+std::vector<const Fault*> causes_of(const Specimen& specimen, const Mismatch& mismatch,
                                     const Options& options, Bench* bench) {
   Faults faults;
   for (const Fault& fault : catalogue()) faults.push_back(&fault);
-  faults = giving(std::move(faults), specimen, outputs, options);
+  faults = fitting(std::move(faults), specimen, mismatch, options);
   return faults.size() > 1 && bench != nullptr ? told_apart(faults, specimen, *bench) : faults;
 }
 

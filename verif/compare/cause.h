@@ -6,7 +6,7 @@
 namespace assay {
 
 // If several do, and `bench` is not null, the vendor runs again on a graph that tells them apart.
-std::vector<const Fault*> causes_of(const Specimen& specimen, std::span<const Tensor> outputs,
+std::vector<const Fault*> causes_of(const Specimen& specimen, const Mismatch& mismatch,
                                     const Options& options, Bench* bench);
 
 }  // namespace assay

@@ -84,7 +84,8 @@ void diagnose(Comparison& comparison, const CompareOptions& options, Bench* benc
   std::set<std::tuple<std::string, Failure::Kind, const Fault*>> kinds;
   for (Finding& finding : comparison.findings) {
     if (finding.failure.mismatch) {
-      finding.causes = causes_of(finding.specimen, finding.failure.outputs, options.options, bench);
+      finding.causes =
+          causes_of(finding.specimen, *finding.failure.mismatch, options.options, bench);
       if (bench == nullptr && finding.group.size() > 1 && !finding.causes.empty())
         narrow_by_cause(finding, options.options);
     }

@@ -5,28 +5,10 @@
 #include "core/packing.h"
 #include "core/text.h"
 #include "kernels/arithmetic.h"
-#include "verif/data/source.h"
 #include "verif/explain/worksheet.h"
 
 namespace assay {
 namespace {
-
-int64_t low_bits(int64_t value, DType dtype) {
-  const int unused = 64 - info(dtype).bits;
-  return static_cast<int64_t>(static_cast<uint64_t>(value) << unused) >> unused;
-}
-
-int64_t as_unsigned(int64_t value, DType dtype) {
-  const int unused = 64 - info(dtype).bits;
-  return static_cast<int64_t>(static_cast<uint64_t>(value) << unused >> unused);
-}
-
-void keep_low_bits(Worksheet& sheet, int64_t value) {
-  const DType dtype = sheet.output.dtype();
-  sheet.step("result",
-             fmt::format("the low {} bits of {}, as {}", info(dtype).bits, value, name_of(dtype)),
-             low_bits(value, dtype));
-}
 
 void explain_rescale(Worksheet& sheet) {
   const auto read = [&](size_t i, const std::string& flag) {
@@ -66,9 +48,8 @@ void explain_rescale(Worksheet& sheet) {
       scaled + output_zp);
   if (!sheet.has("output_unsigned", true)) return sheet.saturate(sum);
   const int64_t most = as_unsigned(-1, sheet.output.dtype());
-  keep_low_bits(sheet,
-                sheet.integer_step("clipped", fmt::format("{} clipped to [0, {}]", sum, most),
-                                   std::clamp<int64_t>(sum, 0, most)));
+  sheet.keep_low_bits(sheet.integer_step("clipped", fmt::format("{} clipped to [0, {}]", sum, most),
+                                         std::clamp<int64_t>(sum, 0, most)));
 }
 
 void explain_table(Worksheet& sheet) {
@@ -101,7 +82,7 @@ void explain_mul(Worksheet& sheet) {
   const int64_t product =
       sheet.integer_step("product", factors, apply_mul<Int64>(whole(a), whole(b)));
   const int64_t shift = whole(sheet.take(2));
-  if (shift == 0) return keep_low_bits(sheet, product);
+  if (shift == 0) return sheet.keep_low_bits(product);
   sheet.step("rounding term", fmt::format("1 << (shift - 1) = 1 << {}", shift - 1),
              int64_t{1} << (shift - 1));
   sheet.step("result", fmt::format("(product + rounding term) >> {}", shift),
@@ -111,18 +92,17 @@ void explain_mul(Worksheet& sheet) {
 void explain_left_shift(Worksheet& sheet) {
   const int64_t value = whole(sheet.take(0));
   const int64_t amount = whole(sheet.take(1));
-  keep_low_bits(sheet, sheet.integer_step("shifted", fmt::format("{} << {}", value, amount),
-                                          value << amount));
+  sheet.keep_low_bits(
+      sheet.integer_step("shifted", fmt::format("{} << {}", value, amount), value << amount));
 }
 
 void explain_logical_right_shift(Worksheet& sheet) {
   const int64_t value = whole(sheet.take(0));
   const int64_t amount = whole(sheet.take(1));
   const auto bits = static_cast<uint64_t>(as_unsigned(value, sheet.output.dtype()));
-  keep_low_bits(
-      sheet, sheet.integer_step(
-                 "shifted", fmt::format("{}, which is {:#x} unsigned, >> {}", value, bits, amount),
-                 static_cast<int64_t>(bits >> amount)));
+  sheet.keep_low_bits(sheet.integer_step(
+      "shifted", fmt::format("{}, which is {:#x} unsigned, >> {}", value, bits, amount),
+      static_cast<int64_t>(bits >> amount)));
 }
 
 void explain_arithmetic_right_shift(Worksheet& sheet) {
@@ -136,80 +116,6 @@ void explain_arithmetic_right_shift(Worksheet& sheet) {
       "rounding term", fmt::format("the last bit shifted out: bit {}", amount - 1),
       value >> (amount - 1) & 1);
   sheet.step("result", fmt::format("{} + {}", shifted, bit), shifted + bit);
-}
-
-Shape block_of(Shape index) {
-  index.back() /= scale_block_size;
-  return index;
-}
-
-// For CAST and CAST_TO_BLOCK_SCALED alike. Of the latter, the element may be a scale.
-void explain_scaling(Worksheet& sheet) {
-  const bool is_one_tensor = is_block_scaled(sheet.output.dtype());
-  const DType values = sheet.call.output().values().dtype();
-  const Tensor scales = is_one_tensor ? sheet.output.scales() : sheet.call.output(1);
-  const Shape block = sheet.which_output == 1 ? sheet.index : block_of(sheet.index);
-  Shape at = block;
-  double largest = 0;
-  for (int64_t i = 0; i < scale_block_size; ++i) {
-    at.back() = block.back() * scale_block_size + i;
-    largest = apply_max(largest, std::abs(real(element_of(sheet.input(), at))));
-  }
-  sheet.step("largest", fmt::format("the greatest magnitude in block {}", to_string(block)),
-             largest);
-  const double scale =
-      real(sheet.step(sheet.which_output == 1 ? "result" : "scale",
-                      fmt::format("the power of two that brings it within {}", name_of(values)),
-                      element_of(scales, block)));
-  if (sheet.which_output == 1) return;
-  const Number input = sheet.take(0);
-  const Number quotient = sheet.step(
-      "quotient", fmt::format("{} / {}", to_string(input), to_string(scale)), real(input) / scale);
-  const Number stored =
-      sheet.step(is_one_tensor ? "stored" : "result",
-                 fmt::format("{} rounded to {}", to_string(quotient), name_of(values)),
-                 element_of(sheet.call.output().values(), sheet.index));
-  if (is_one_tensor) sheet.step("result", "stored * scale", real(stored) * scale);
-}
-
-void explain_unscaling(Worksheet& sheet) {
-  const bool is_one_tensor = is_block_scaled(sheet.input().dtype());
-  sheet.take(0);
-  const Number value = element_of(sheet.input().values(), sheet.index);
-  const Shape block = block_of(sheet.index);
-  const Number scale =
-      is_one_tensor ? element_of(sheet.input().scales(), block) : sheet.take(1, block);
-  sheet.round(real(sheet.step(
-      "scaled", fmt::format("value * scale = {} * {}", to_string(value), to_string(scale)),
-      real(value) * real(scale))));
-}
-
-void explain_cast(Worksheet& sheet) {
-  const DType from = sheet.input().dtype();
-  const DType to = sheet.output.dtype();
-  if (is_block_scaled(to)) return explain_scaling(sheet);
-  if (is_block_scaled(from)) return explain_unscaling(sheet);
-  Number value = sheet.take(0);
-  if (sheet.has("input_unsigned", true))
-    value =
-        sheet.step("unsigned", "the bits of " + to_string(value), as_unsigned(whole(value), from));
-  if (to == DType::Bool) {
-    sheet.step("result", fmt::format("{} != 0", to_string(value)),
-               int64_t{real(value) != 0 ? 1 : 0});
-  } else if (sheet.is_float()) {
-    sheet.round(real(value));
-  } else if (std::holds_alternative<int64_t>(value)) {
-    keep_low_bits(sheet, whole(value));
-  } else {
-    const double nearest = real(
-        sheet.step("rounded", fmt::format("the integer nearest {}, ties to even", to_string(value)),
-                   std::nearbyint(real(value))));
-    const Interval range = Interval::of(to);
-    sheet.step(
-        "result",
-        fmt::format("{} clipped to [{:.0f}, {:.0f}]", to_string(nearest), range.low, range.high),
-        static_cast<int64_t>(std::clamp(nearest, range.low, range.high)));
-  }
 }
 
 void explain_clamp(Worksheet& sheet) {
@@ -240,7 +146,7 @@ void explain_negate(Worksheet& sheet) {
                          fmt::format("output_zp - (input1 - input1_zp) = {} - ({} - {})", output_zp,
                                      whole(value), term(input_zp)),
                          output_zp - (whole(value) - input_zp));
-  if (sheet.output.dtype() == DType::Int64) return keep_low_bits(sheet, negated);
+  if (sheet.output.dtype() == DType::Int64) return sheet.keep_low_bits(negated);
   sheet.saturate(negated);
 }
 
@@ -312,9 +218,6 @@ void explain_generally(Worksheet& sheet) {
 
 Explainers elementwise_explainers() {
   return {{"ARITHMETIC_RIGHT_SHIFT", explain_arithmetic_right_shift},
-          {"CAST", explain_cast},
-          {"CAST_FROM_BLOCK_SCALED", explain_unscaling},
-          {"CAST_TO_BLOCK_SCALED", explain_scaling},
           {"CLAMP", explain_clamp},
           {"LOGICAL_LEFT_SHIFT", explain_left_shift},
           {"LOGICAL_RIGHT_SHIFT", explain_logical_right_shift},

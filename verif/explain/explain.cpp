@@ -118,6 +118,7 @@ class Explainer final : private Observer {
   void write_down(const CheckedBlock& block, const CheckedOperator& checked, const Call& call) {
     static const Explainers explainers = [] {
       Explainers all = elementwise_explainers();
+      all.merge(cast_explainers());
       all.merge(sum_explainers());
       all.merge(movement_explainers());
       return all;

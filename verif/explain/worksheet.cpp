@@ -41,6 +41,11 @@ double rounded(DType dtype, double value) {
   return one.number();
 }
 
+int64_t as_unsigned(int64_t value, DType dtype) {
+  const int unused = 64 - info(dtype).bits;
+  return static_cast<int64_t>(static_cast<uint64_t>(value) << unused >> unused);
+}
+
 std::string term(const Number& number) {
   const std::string text = to_string(number);
   return text.starts_with('-') ? "(" + text + ")" : text;
@@ -121,6 +126,12 @@ void Worksheet::round(double value) {
 void Worksheet::clip(int64_t value, int64_t low, int64_t high) {
   step("result", fmt::format("{} clipped to [{}, {}]", value, low, high),
        std::clamp(value, low, high));
+}
+
+void Worksheet::keep_low_bits(int64_t value) {
+  const int bits = info(output.dtype()).bits;
+  step("result", fmt::format("the low {} bits of {}, as {}", bits, value, name_of(output.dtype())),
+       value << (64 - bits) >> (64 - bits));
 }
 
 void Worksheet::saturate(int64_t value) {

@@ -14,6 +14,9 @@ int64_t whole(const Number& number);
 // A float as `dtype` stores it.
 double rounded(DType dtype, double value);
 
+// An integer's bits in `dtype`, read without a sign.
+int64_t as_unsigned(int64_t value, DType dtype);
+
 // As to_string(), but in brackets if it is negative, for use in an expression.
 std::string term(const Number& number);
 
@@ -83,9 +86,10 @@ class Worksheet {
 
   // The last step of a float: rounding to the output's type.
   void round(double value);
-  // The last step of an integer: clipping to [low, high].
+  // The last steps of an integer.
   void clip(int64_t value, int64_t low, int64_t high);
   void saturate(int64_t value);
+  void keep_low_bits(int64_t value);
 
  private:
   size_t row_;
@@ -95,6 +99,7 @@ class Worksheet {
 
 // Each of these files explains some operators, by their names.
 using Explainers = std::map<std::string_view, void (*)(Worksheet&)>;
+Explainers cast_explainers();
 Explainers elementwise_explainers();
 Explainers sum_explainers();
 Explainers movement_explainers();

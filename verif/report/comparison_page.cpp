@@ -88,10 +88,9 @@ std::string cause_markup(const Finding& finding) {
   std::string markup;
   for (const Fault* fault : finding.causes)
     markup += fmt::format("<p>{}: {}.</p>\n", code(fault->name), escaped(fault->description));
-  return markup +
-         paragraph(fmt::format(
-             "With {} behaviour, Assay gives exactly the vendor's bits for the whole tensor.",
-             finding.causes.size() > 1 ? "any such" : "this"));
+  return markup + paragraph(fmt::format("With {} behaviour, Assay gets the same elements wrong, "
+                                        "and gives them the vendor's bits.",
+                                        finding.causes.size() > 1 ? "any such" : "this"));
 }
 
 std::string finding_section(const Comparison& comparison, const Finding& finding,

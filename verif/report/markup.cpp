@@ -30,6 +30,7 @@ pre { background: var(--panel); padding: 10px 14px; border-radius: 4px; overflow
 pre.wrapped { white-space: pre-wrap; }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: 3px 18px; margin: 10px 0; }
 dd { margin: 0; }
+.wide { overflow-x: auto; }
 table { border-collapse: collapse; width: 100%; font-size: 14px; }
 th, td { text-align: left; padding: 4px 12px 4px 0; border-bottom: 1px solid var(--rule);
   vertical-align: top; overflow-wrap: break-word; }
@@ -114,9 +115,9 @@ std::string table(const Cells& headings, const std::vector<Cells>& rows) {
                          headings[i].starts_with(' ') ? " class=\"number\"" : "", cells[i]);
     return row + "</tr>\n";
   };
-  std::string markup = "<table>\n" + row_of(headings, "th");
+  std::string markup = "<div class=\"wide\"><table>\n" + row_of(headings, "th");
   for (const Cells& cells : rows) markup += row_of(cells, "td");
-  return markup + "</table>\n";
+  return markup + "</table></div>\n";
 }
 
 std::string facts(const std::vector<std::pair<std::string, std::string>>& entries) {

@@ -153,6 +153,19 @@ TEST_CASE("outputs of the wrong number or type are a failure of the vendor") {
   }
 }
 
+TEST_CASE("a cause is named though the vendor's right elements differ legally") {
+  // SIN(0.0003) is lost by the fault, and SIN(1) may have any last bit.
+  const Specimen specimen = chain({"SIN"}, vector(fp32, {0.0003F, 1}));
+  const Fault& fault = find_fault("sin-coarse-near-zero");
+  const Vendor vendor = [&](const Graph& graph, std::span<const Tensor> inputs) {
+    Response response = assay_as_vendor(&fault, one_thread)(graph, inputs);
+    FaultyCall::edit(response.outputs[0],
+                     [](double y, int64_t) { return y > 0.5 ? y + 0x1p-23 : y; });
+    return response;
+  };
+  CHECK((examined(specimen, vendor).findings.at(0).causes == std::vector{&fault}));
+}
+
 Specimen float_chain() {
   return chain({"ADD", "SIN", "ADD", "TANH", "EXP", "ADD", "SIN", "EXP", "EXP", "EXP", "CAST"},
                Random(2).tensor(fp32, {2000}, -3, 3));
