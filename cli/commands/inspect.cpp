@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "builder/hash.h"
 #include "cli/commands/model.h"
 #include "cli/json.h"
 #include "runtime/variables.h"
@@ -111,6 +112,7 @@ Status inspect(const InspectArguments& arguments) {
   if (arguments.json) {
     Json report = json_report(Status::Valid);
     report["version"] = to_string(graph.version);
+    report["hash"] = structural_hash(graph);
     for (const auto& [title, tensors] : groups) {
       report[title] = Json::array();
       for (const Listed& tensor : tensors) report[title].push_back(describe_tensor(tensor));
@@ -128,6 +130,7 @@ Status inspect(const InspectArguments& arguments) {
 
   fmt::print("TOSA {}, {} block{}, {} bytes of constants\n", to_string(graph.version),
              graph.blocks.size(), graph.blocks.size() == 1 ? "" : "s", constant_bytes);
+  fmt::print("hash {}\n", structural_hash(graph));
   for (const auto& [title, tensors] : groups) {
     if (!tensors.empty()) fmt::print("{}\n", title);
     for (const Listed& tensor : tensors) fmt::print("  {}\n", to_line(tensor));

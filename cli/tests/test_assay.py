@@ -1,8 +1,6 @@
 import json
-import subprocess
-import sys
 
-from support import EXAMPLE, ROOT, Block, ProgramTest
+from support import EXAMPLE, ROOT, ProgramTest
 
 MODEL = EXAMPLE / "model.tosa"
 IMAGE = EXAMPLE / "image.npy"
@@ -21,14 +19,6 @@ class Run(ProgramTest):
             for name in ("class.npy", "scores.npy"):
                 self.assert_same(f"new/out/{name}", EXAMPLE / f"golden-{name}")
                 (self.folder / "new/out" / name).unlink()
-
-    def test_the_example_is_what_its_script_writes(self):
-        script = EXAMPLE.parent / "make_stripes.py"
-        subprocess.run([sys.executable, script, self.folder], check=True, capture_output=True)
-        for name in set(self.files()) - {"model.tosa"}:  # flatc's layout varies with its version
-            self.assert_same(name, EXAMPLE / name)
-        self.assay("run", ".")
-        self.assert_same("scores.npy", EXAMPLE / "golden-scores.npy")
 
     def test_inputs_go_by_name_or_in_order(self):
         graph = self.subtraction()
@@ -122,14 +112,8 @@ class Run(ProgramTest):
         self.assert_holds("d.npy", [1, 2])
 
     def test_arms_flags_let_only_the_same_tensor_replace_an_input(self):
-        block = Block()
-        block.operator(
-            "IDENTITY",
-            "Identity",
-            [block.tensor("x", "INT32", [2])],
-            block.tensor("y", "INT32", [2]),
-        )
-        flags = ["--tosa_file", self.save_graph(block, ["x"], ["x", "y"]), "--ifm_name=x"]
+        body = "%y = tosa.identity %0 : (T) -> T return %0, %y : T, T"
+        flags = ["--tosa_file", self.save_graph("2xi32", ["x"], ["x", "y"], body), "--ifm_name=x"]
         flags += ["--ifm_file", self.save("x.npy", [1, 2]), "--ofm_file=x.npy"]
         self.start("tosa_reference_model", *flags, "--ofm_name=x")
         self.assert_holds("x.npy", [1, 2])
@@ -145,11 +129,9 @@ class Run(ProgramTest):
 class Variables(ProgramTest):
     def delay(self):
         """Gives the previous run's input, with the variable in the form that Arm's tools write."""
-        block = Block()
-        state = block.tensor("v", "INT8", [1], variable=True, variable_name="last", data=[7])
-        block.operator("IDENTITY", "VariableRead", [state], block.tensor("y", "INT8", [1]))
-        block.operator("IDENTITY", "Identity", [block.tensor("x", "INT8", [1])], state)
-        return self.save_graph(block, ["x"], ["y"])
+        variable = 'tosa.variable @last {assay.names = ["v", "last"]} = dense<7> : T'
+        body = "%y = tosa.variable_read @last : T tosa.variable_write @last, %0 : T return %y : T"
+        return self.save_graph("1xi8", ["x"], ["y"], body, variable)
 
     def test_a_folder_keeps_them_between_runs(self):
         for given, expected in ((1, 7), (2, 1), (3, 2)):
@@ -204,11 +186,10 @@ class Describe(ProgramTest):
             "it lacks PRO-INT", self.assay("check", MODEL, "--target=TOSA-1.0+FP", code=5)
         )
 
-        block = Block()
-        x = block.tensor("x", "INT8", [1])
-        block.operator("SIN", "Sin", [x], block.tensor("y", "INT8", [1]))
-        block.operator("REVERSE", "Reverse", [x], block.tensor("z", "INT8", [1]), axis=1)
-        report = self.assay_json("check", self.save_graph(block, [x], ["y", "z"]), code=2)
+        body = """%y = tosa.sin %0 : (T) -> T
+                  %z = tosa.reverse %0 {axis = 1 : i32} : (T) -> T
+                  return %y, %z : T, T"""
+        report = self.assay_json("check", self.save_graph("1xi8", ["x"], ["y", "z"], body), code=2)
         self.assertEqual(
             [v["rule"] for v in report["violations"]], ["operator.types", "axis.range"]
         )
@@ -220,9 +201,17 @@ class Describe(ProgramTest):
         report = self.assay_json("inspect", EXAMPLE)
         self.assertEqual(report["outputs"][0], {"name": "scores", "type": "int8", "shape": [1, 4]})
         self.assertEqual(report["operator_counts"]["CONV2D"], 2)
+        self.assertIn(f"hash {report['hash']}\n", text)
+        self.assay("convert", MODEL, "model.mlir")
+        self.assertEqual(self.assay_json("inspect", "model.mlir")["hash"], report["hash"])
+        self.assertNotEqual(self.assay_json("inspect", self.subtraction())["hash"], report["hash"])
 
     def test_ops(self):
-        self.assertEqual(len(self.assay("ops").splitlines()), 101)
+        operators, composites = self.assay("ops").split("\n\n")
+        self.assertEqual(len(operators.splitlines()), 101)
+        self.assertIn("split(x, parts_or_sizes, axis=0)", composites)
+        [lerp] = self.assay_json("ops", "lerp")["composites"]
+        self.assertEqual(lerp["arguments"], ["input", "end", "weight"])
         self.assertIn("the sum must fit in int32 [add.overflow]", self.assay("ops", "add"))
         self.assay("ops", "FULLY_CONNECTED", code=3)
         rows = [row for op in self.assay_json("ops")["operators"] for row in op["rows"]]

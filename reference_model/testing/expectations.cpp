@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "builder/row_choice.h"
 #include "ops/registry.h"
 #include "runtime/analysis.h"
 #include "runtime/session.h"
@@ -39,26 +40,48 @@ Outcome common_outcome(const Graph& graph, const std::vector<Tensor>& inputs, co
 }
 
 enum class Feed : uint8_t { Inputs, Constants, FirstOnly };
+constexpr std::array feeds{Feed::Inputs, Feed::Constants, Feed::FirstOnly};
+
+// Whether only TOSA 1.1 has the operator, one of its types or its row.
+bool needs_draft(const Example& example, const std::vector<TensorType>& outputs) {
+  const Declaration* op = find_operator(example.op);
+  if (op == nullptr) return false;
+  std::vector<std::pair<const Operand*, DType>> given;
+  for (size_t i = 0, count = example.inputs.size(); i < count; ++i) {
+    given.emplace_back(operand_at(op->inputs, i, count), example.inputs[i].dtype());
+  }
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    given.emplace_back(operand_at(op->outputs, i, outputs.size()), outputs[i].dtype);
+  }
+  const Operand accumulator{.type = "acc_t"};
+  if (const auto named = example.attributes.find("acc_type"); named != example.attributes.end()) {
+    given.emplace_back(&accumulator,
+                       dtype_named(std::get<std::string>(named->second)).value_or(DType::Unknown));
+  }
+  const auto row = std::ranges::find_if(op->rows, [&](const TypeRow& candidate) {
+    const TypeChoice types{op, candidate.types};
+    return std::ranges::all_of(given, [&](const auto& each) {
+      return each.first == nullptr || types[each.first->type].value_or(each.second) == each.second;
+    });
+  });
+  return op->since_minor() > 0 || (row != op->rows.end() && row->needs.draft) ||
+         std::ranges::any_of(given, [](const auto& each) { return each.second > fp8e5m2; });
+}
 
 std::pair<Graph, std::vector<Tensor>> build(const Example& example,
                                             const std::vector<TensorType>& outputs, Feed feed) {
-  TestBlock main;
-  std::vector<std::string> operands;
+  Builder main =
+      Builder::unchecked(needs_draft(example, outputs) ? newest_version : example.version);
+  Symbols operands;
   for (const Tensor& input : example.inputs) {
     const bool is_input = feed == Feed::Inputs || (feed == Feed::FirstOnly && operands.empty());
     operands.push_back(is_input && input.dtype() != DType::Shape ? main.input(input)
                                                                  : main.constant(input));
   }
-  for (const TensorType& type : outputs) main.output(main.declare(type));
-  main.add(example.op, operands, main.block.outputs, example.attributes);
-  const bool needs_draft = std::ranges::count(outputs, int64, &TensorType::dtype) > 0;
-  return {main.graph({}, needs_draft ? 1 : 0), main.values};
-}
-
-// No operator can make a constant of int64 yet.
-std::vector<Feed> feeds_for(const Example& example) {
-  if (std::ranges::count(example.inputs, int64, &Tensor::dtype) > 0) return {Feed::Inputs};
-  return {Feed::Inputs, Feed::Constants, Feed::FirstOnly};
+  Symbols results;
+  for (const TensorType& type : outputs) main.output(results.emplace_back(main.declare(type)));
+  main.connect(example.op, operands, results, example.attributes);
+  return {main.build(), main.samples()};
 }
 
 }  // namespace
@@ -116,27 +139,33 @@ Example Example::with(size_t input, const Tensor& value) const {
   return changed;
 }
 
-Example Example::at_8k() const { return {op, inputs, attributes, level_8k}; }
+Example Example::at_8k() const { return {op, inputs, attributes, level_8k, version}; }
+
+Example Example::in_draft() const { return {op, inputs, attributes, level, newest_version}; }
 
 void Example::gives_all(const std::vector<Tensor>& expected) const {
   INFO(op, " of ", inputs.empty() ? "nothing" : to_string(inputs.front().type()));
   std::vector<TensorType> types;
   types.reserve(expected.size());
   for (const Tensor& tensor : expected) types.push_back(tensor.type());
-  for (const Feed feed : feeds_for(*this)) {
+  for (const Feed feed : feeds) {
     const auto [graph, values] = build(*this, types, feed);
     check_outputs(graph, values, expected, level);
   }
 }
 
 Diagnostic Example::breaks(const std::string& rule, const TensorType& output) const {
-  INFO(op);
   const Declaration* declaration = find_operator(op);
-  const std::vector<TensorType> types(declaration != nullptr ? declaration->outputs.size() : 1,
-                                      output);
+  return breaks_with(rule,
+                     std::vector(declaration != nullptr ? declaration->outputs.size() : 1, output));
+}
+
+Diagnostic Example::breaks_with(const std::string& rule,
+                                const std::vector<TensorType>& outputs) const {
+  INFO(op);
   Diagnostic failure;
-  for (const Feed feed : feeds_for(*this)) {
-    const auto [graph, values] = build(*this, types, feed);
+  for (const Feed feed : feeds) {
+    const auto [graph, values] = build(*this, outputs, feed);
     failure = check_breaks(rule, graph, values, level);
   }
   return failure;

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "core/context.h"
-#include "testing/graphs.h"
+#include "testing/support.h"
 
 namespace assay::testing {
 
@@ -30,14 +30,17 @@ struct Example {
   std::vector<Tensor> inputs;
   AttributeMap attributes;
   Level level = level_none;
+  Version version;  // 1.1 anyway, if only that has the operator or its types
 
   Example with(const std::string& attribute, const AttributeValue& value) const;
   Example with(size_t input, const Tensor& value) const;
   Example at_8k() const;
+  Example in_draft() const;
 
   void gives(const Tensor& expected) const { gives_all({expected}); }
   void gives_all(const std::vector<Tensor>& expected) const;
   Diagnostic breaks(const std::string& rule, const TensorType& output) const;
+  Diagnostic breaks_with(const std::string& rule, const std::vector<TensorType>& outputs) const;
   std::vector<Tensor> run(const std::vector<TensorType>& outputs) const;
 };
 

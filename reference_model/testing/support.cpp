@@ -5,7 +5,6 @@
 #include <fstream>
 #include <stdexcept>
 
-#include "builder/block_builder.h"
 #include "numeric/formats.h"
 
 namespace assay::testing {
@@ -45,6 +44,10 @@ std::string describe(const Tensor& tensor) {
 
 void check_same_bits(const Tensor& actual, const Tensor& expected) {
   REQUIRE(to_string(actual.type()) == to_string(expected.type()));
+  if (is_block_scaled(actual.dtype())) {
+    check_same_bits(actual.scales(), expected.scales());
+    return check_same_bits(actual.values(), expected.values());
+  }
   if (actual.size() <= 32) CHECK(describe(actual) == describe(expected));
   const std::string_view a = actual.bytes().text();
   const std::string_view b = expected.bytes().text();
@@ -73,6 +76,7 @@ int64_t Random::between(int64_t low, int64_t high) {
 }
 
 Tensor Random::tensor(DType dtype, Shape shape, double low, double high) {
+  if (is_block_scaled(dtype)) return tensor(fp32, std::move(shape), low, high).converted(dtype);
   Tensor result = Tensor::uninitialised({dtype, std::move(shape)});
   visit_format(dtype, [&]<class T>(T) {
     const double from = std::max<double>(low, T::is_float ? -4 : T::lowest);

@@ -11,6 +11,8 @@
 #include <string>
 #include <vector>
 
+#include "builder/builder.h"
+#include "builder/values.h"
 #include "core/diagnostic.h"
 #include "core/function_ref.h"
 #include "core/tensor.h"

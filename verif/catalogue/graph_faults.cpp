@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <map>
 
-#include "builder/block_builder.h"
+#include "builder/values.h"
 #include "core/packing.h"
 #include "verif/catalogue/catalogue.h"
 

@@ -2,7 +2,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "builder/block_builder.h"
+#include "builder/values.h"
 #include "kernels/arithmetic.h"
 #include "verif/catalogue/catalogue.h"
 #include "verif/data/source.h"

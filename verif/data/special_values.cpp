@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "builder/block_builder.h"
+#include "builder/values.h"
 #include "core/diagnostic.h"
 #include "numeric/precision.h"
 #include "ops/registry.h"

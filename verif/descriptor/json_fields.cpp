@@ -3,7 +3,7 @@
 #include <cfloat>
 #include <nlohmann/json.hpp>
 
-#include "builder/block_builder.h"
+#include "builder/values.h"
 #include "core/context.h"
 #include "kernels/arithmetic.h"
 #include "verif/accuracy/judge.h"

@@ -2,7 +2,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "builder/block_builder.h"
+#include "builder/values.h"
 #include "core/text.h"
 #include "io/npy.h"
 #include "io/tosa_file.h"

@@ -1,3 +1,4 @@
 target_sources(assay_verif PRIVATE
-  cases.cpp elementwise_cases.cpp generate.cpp graph_cases.cpp movement_cases.cpp mutations.cpp
+  block_cast_cases.cpp cases.cpp composite_cases.cpp elementwise_cases.cpp generate.cpp
+  graph_cases.cpp movement_cases.cpp mutations.cpp one_operator.cpp shape_cases.cpp
   stateful_cases.cpp sum_cases.cpp window_cases.cpp)

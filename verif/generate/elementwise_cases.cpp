@@ -18,7 +18,10 @@ Tensor elementwise_operand(RowCases& row, size_t position, const Shape& shape, i
   if (op == "POW")
     return row.source.tensor(
         type, position == 0 ? Interval{0x1p-6, wide ? 100.0 : 4.0} : Interval{-4, 4});
-  if (op.ends_with("_SHIFT") && position == 1) range = {0, info(type.dtype).bits - 1.0};
+  const bool is_amount = op.ends_with("_SHIFT") && position == 1;
+  if (type.dtype == DType::Int64 && wide && !is_amount && (op != "INTDIV" || position == 0))
+    return row.any(type.dtype, shape);
+  if (is_amount) range = {0, info(type.dtype).bits - 1.0};
   if (op == "ADD" || op == "SUB")
     range = type.dtype == DType::Int32 ? Interval{1 - 0x1p30, 0x1p30 - 1} : range;
   if (op == "ABS" || op == "NEGATE" || op == "INTDIV")
@@ -27,7 +30,7 @@ Tensor elementwise_operand(RowCases& row, size_t position, const Shape& shape, i
     range = {-std::ldexp(1, std::min<int>(15 + shift / 2, 30)),
              std::ldexp(1, std::min<int>(15 + shift / 2, 30))};
   // Narrow ranges give ties and equal values.
-  if (!wide && shift == 0 && (info(type.dtype).is_float || type.dtype == DType::Int32) &&
+  if (!wide && shift == 0 && (info(type.dtype).is_float || info(type.dtype).bits >= 32) &&
       !op.ends_with("_SHIFT")) {
     range = op == "LOG" || op == "RSQRT" ? Interval{0, 8} : Interval{-8, 8};
   }
@@ -64,6 +67,8 @@ std::vector<Variant> variants_of(RowCases& row) {
     }
   } else if (op == "ARITHMETIC_RIGHT_SHIFT") {
     variants = {{"truncate", {{"round", false}}}, {"round", {{"round", true}}}};
+  } else if (op == "CAST" && row.draft && !info(in).is_float && in != DType::Bool) {
+    variants = {{""}, {"unsigned", {{"input_unsigned", true}}}};
   } else if (op == "NEGATE") {
     variants = {{"", {}, {row.zero_point(in), row.zero_point(in)}}};
   } else if (op == "TABLE") {
@@ -165,7 +170,7 @@ bool add_elementwise_cases(RowCases& row) {
     add(variant, label, std::move(inputs), feed);
   };
 
-  for (const Shape& shape : awkward_shapes(0))
+  for (const Shape& shape : row.shapes(0))
     add_random(variants[row.cases.size() % variants.size()], "random", {shape});
   if (operands > 1) {
     for (const auto& shapes :
@@ -202,7 +207,7 @@ bool add_elementwise_cases(RowCases& row) {
 bool add_rescale_cases(RowCases& row) {
   if (row.op.name != "RESCALE") return false;
   const bool is_narrow = std::max(info(row.types[0]).bits, info(row.types[1]).bits) <= 16;
-  const std::vector<Shape> shapes = awkward_shapes(1);
+  const std::vector<Shape> shapes = row.shapes(1);
   for (const bool scale32 : {true, false}) {
     for (const std::string rounding : {"SINGLE_ROUND", "DOUBLE_ROUND", "INEXACT_ROUND"}) {
       if (scale32 ? row.types[0] == DType::Int48 : rounding == "DOUBLE_ROUND") continue;

@@ -24,52 +24,21 @@ uint64_t seed_for(uint64_t seed, std::string_view name) {
   return hash;
 }
 
+// It leaves out the types that say nothing new: those of zero points and of absent operands, and
+// that of MATMUL's second operand if it is the first's.
 std::string row_name(const Declaration& op, size_t row) {
+  const std::vector<DType>& types = op.rows[row].types;
   std::string name = lower_case(op.name);
-  for (const DType dtype : op.rows[row].types) name += fmt::format("_{}", name_of(dtype));
+  for (size_t i = 0; i < types.size(); ++i) {
+    const std::string_view variable = op.type_variables[i];
+    if (variable.ends_with("_zp_t") || types[i] == DType::Unknown) continue;
+    if (variable != "B_t" || types[i] != types[0]) name += fmt::format("_{}", name_of(types[i]));
+  }
   return name;
 }
 
 std::string rule_name(std::string_view op, std::string_view rule) {
   return fmt::format("{} {}", op, rule);
-}
-
-// Validates at level 8K, and writes the inferred shapes into the graph.
-Analysis resolve(Graph& graph) {
-  Analysis analysis = analyse(graph, Variables(graph), level_8k);
-  for (const CheckedBlock& block : analysis.blocks) {
-    Block& source = graph.blocks[block.source - graph.blocks.data()];
-    for (const CheckedValue& value : block.values) {
-      if (value.declaration != nullptr)
-        source.tensors[value.declaration - source.tensors.data()].type = value.tensor.type();
-    }
-  }
-  return analysis;
-}
-
-BlockBuilder one_operator(const Declaration& op, const OperatorDraft& draft, Feed feed) {
-  BlockBuilder main;
-  if (op.role == Role::Constant) {
-    main.output(main.constant(draft.inputs.at(0)));
-    return main;
-  }
-  std::vector<std::string> operands;
-  for (const Tensor& value : draft.inputs) {
-    const Operand* operand = operand_at(op.inputs, operands.size());
-    const bool is_fixed = operand != nullptr && operand->kind == Operand::Constant;
-    const bool is_input = feed == Feed::Dynamic || (feed == Feed::Variable && !is_fixed) ||
-                          (feed == Feed::FirstOnly && operands.empty());
-    operands.push_back(is_input && value.dtype() != DType::Shape ? main.input(value)
-                                                                 : main.constant(value));
-  }
-  for (const TensorType& type : draft.outputs) main.output(main.declare(type));
-  AttributeMap attributes;
-  for (const AttributeDescription& attribute : op.attributes()) {
-    if (const auto entry = draft.attributes.find(attribute.name); entry != draft.attributes.end())
-      attributes.insert(*entry);
-  }
-  main.add(std::string(op.name), operands, main.block.outputs, attributes);
-  return main;
 }
 
 class Generator {
@@ -79,40 +48,41 @@ class Generator {
   bool wants(std::string_view op) const {
     return request_.operators.empty() || std::ranges::count(request_.operators, op) > 0;
   }
-  bool has(Needs needs) const { return needs.since_minor() == 0 && needs.met_by(request_.device); }
-
-  RowCases cases_for(const Declaration& op, size_t row) const {
-    RowCases cases{op, op.rows[row].types, DataSource(seed_for(request_.seed, row_name(op, row)))};
-    if (op.role == Role::ControlFlow || op.role == Role::Variable) return cases;
-    for (const auto add : {add_rescale_cases, add_movement_cases, add_window_cases, add_sum_cases,
-                           add_elementwise_cases}) {
-      if (add(cases)) break;
-    }
-    return cases;
+  bool has(Needs needs) const {
+    return needs.met_by(request_.device) && needs.since_minor() <= request_.version.minor;
   }
 
-  static OperatorDraft draft_of(const RowCases& row, const OperatorCase& test) {
-    OperatorDraft draft{test.inputs, test.attributes};
-    for (const Operand& output : row.op.outputs)
-      draft.outputs.push_back(inferred(row.type(output.type)));
-    return draft;
+  Needs needs_of(const TypeRow& row) const {
+    return request_.version.minor > 0 ? row.draft_needs.value_or(row.needs) : row.needs;
+  }
+  bool has(const TypeRow& row) const { return has(needs_of(row)); }
+
+  RowCases cases_of(const Declaration& op, size_t row) const {
+    return cases_for(op, row, seed_for(request_.seed, row_name(op, row)), request_.version);
   }
 
   void write_legal(const Declaration& op, size_t index) {
-    RowCases row = cases_for(op, index);
-    if (!row.cases.empty() && std::ranges::any_of(op.inputs, [](const Operand& in) {
+    RowCases row = cases_of(op, index);
+    if (!row.cases.empty() && row.takes_next() &&
+        std::ranges::any_of(op.inputs, [](const Operand& in) {
           return in.kind == Operand::Constant && in.type != "shape";
         })) {
-      row.add("dynamic", row.cases[0].inputs, row.cases[0].attributes, Feed::Dynamic);
+      OperatorCase& again = row.cases.emplace_back(OperatorCase(row.cases[0]));
+      again.label = "dynamic";
+      again.feed = Feed::Dynamic;
     }
     for (size_t i = 0; i < row.cases.size(); ++i) {
       const OperatorCase& test = row.cases[i];
       const Feed feed = test.feed == Feed::InTurn
-                            ? std::array{Feed::Variable, Feed::FirstOnly, Feed::None}[i % 3]
+                            ? std::array{Feed::Variable, Feed::FirstOnly,
+                                         Feed::None}[(i + row.share.value_or(0)) % 3]
                             : test.feed;
       const std::string name =
           fmt::format("{}_{:02}_{}", row_name(op, index), i, lower_case(test.label));
-      write({name, std::string(op.name), one_operator(op, draft_of(row, test), feed)}, "operators",
+      OperatorDraft draft = draft_of(row, test);
+      // An operand that is no longer constant may have decided a shape.
+      if (feed == Feed::Dynamic) draft = with_shapes(op, draft, request_.version);
+      write({name, op.name, one_operator(op, draft, feed, request_.version)}, "operators",
             test.test_set);
     }
   }
@@ -121,17 +91,10 @@ class Generator {
   void write_illegal(const Declaration& op) {
     std::vector<std::pair<size_t, OperatorDraft>> bases;
     for (size_t index = 0; index < op.rows.size() && op.role != Role::Constant; ++index) {
-      const RowCases row = has(op.rows[index].needs)
-                               ? cases_for(op, index)
-                               : RowCases{op, op.rows[index].types, DataSource(0)};
+      if (!has(op.rows[index])) continue;
+      const RowCases row = cases_of(op, index);
       if (row.cases.empty()) continue;
-      OperatorDraft draft = draft_of(row, row.cases[0]);
-      Graph graph = one_operator(op, draft, Feed::Variable).graph();
-      resolve(graph);
-      draft.outputs.clear();
-      for (const TensorDeclaration* output : graph.entry().find(graph.entry().outputs))
-        draft.outputs.push_back(output->type);
-      bases.emplace_back(index, draft);
+      bases.emplace_back(index, with_shapes(op, draft_of(row, row.cases[0]), request_.version));
     }
     for (size_t i = 0; i < mutations().size(); ++i) {
       const Mutation& mutation = mutations()[i];
@@ -139,6 +102,7 @@ class Generator {
       if (std::ranges::none_of(op.rules, is_it) && std::ranges::none_of(rule::general, is_it))
         continue;
       for (auto [index, draft] : bases) {
+        if (!mutation.suits(op.rows[index], request_.version)) continue;
         try {
           mutation.apply(draft);
         } catch (const std::out_of_range&) {
@@ -147,12 +111,9 @@ class Generator {
         std::string name =
             fmt::format("{}_ERRORIF_{}_{:02}", row_name(op, index), mutation.rule, i);
         std::ranges::replace(name, '.', '_');
-        if (write({name,
-                   std::string(op.name),
-                   one_operator(op, draft, Feed::Variable),
-                   {},
+        if (write({name, op.name, one_operator(op, draft, Feed::Variable, request_.version),
                    mutation.rule},
-                  "operators", -1, op.rows[index].needs))
+                  "operators", -1, needs_of(op.rows[index])))
           break;
       }
     }
@@ -161,7 +122,7 @@ class Generator {
   // Returns false if the test is not for this device, or does not break the rule that it should.
   bool write(const GraphCase& source, const std::string& group, int test_set = -1,
              std::optional<Needs> row_needs = {}) {
-    Graph graph = source.main.graph(source.others);
+    Graph graph = source.graph;
     const Analysis analysis = resolve(graph);
     const Diagnostic* violation = decisive(analysis.violations);
     if (violation != nullptr && source.broken_rule.empty())
@@ -174,7 +135,7 @@ class Generator {
     if (!has(needs)) return false;
 
     TestToWrite test{graph,
-                     source.main.values,
+                     source.inputs,
                      {},
                      violation != nullptr ? violation->rule : nullptr,
                      source.operator_name,
@@ -186,8 +147,7 @@ class Generator {
       if (dot_product != nullptr) dot_product->test_set = test_set;
     }
     OutputFiles files;
-    write_test(test, request_.folder / group / lower_case(source.operator_name) / source.name,
-               files);
+    write_test(test, request_.folder / group / source.folder / source.name, files);
     files.commit();
 
     const std::lock_guard lock(mutex_);
@@ -210,17 +170,18 @@ class Generator {
       if (!reached_.contains(name)) counter.missed.push_back(name);
     };
     for (const Declaration& op : all_operators()) {
-      size_t rows = 0;
+      std::vector<const TypeRow*> rows;
       for (size_t row = 0; row < op.rows.size(); ++row) {
-        if (!wants(op.name) || !has(op.rows[row].needs)) continue;
+        if (!wants(op.name) || !has(op.rows[row])) continue;
         count(coverage_.rows, row_name(op, row));
-        ++rows;
+        rows.push_back(&op.rows[row]);
       }
       for (const Rule* rule : op.rules) {
-        // Only the draft's types can break these.
-        const bool is_from_draft =
-            rule->id.find(".block_") != rule->id.npos || rule->id == "cast.input_unsigned";
-        if (rows > 0 && rule->kind == Rule::ErrorIf && !is_from_draft)
+        const auto change = std::ranges::find(mutations(), rule->id, &Mutation::rule);
+        const auto is_bound = [&](const TypeRow* row) {
+          return change == mutations().end() || change->suits(*row, request_.version);
+        };
+        if (rule->kind == Rule::ErrorIf && std::ranges::any_of(rows, is_bound))
           count(coverage_.rules, rule_name(op.name, rule->id));
       }
     }
@@ -244,14 +205,15 @@ SuiteCoverage generate_suite(const SuiteRequest& request,
     if (!generator.wants(op.name)) continue;
     tasks.emplace_back([&] { generator.write_illegal(op); });
     for (size_t row = 0; row < op.rows.size(); ++row) {
-      if (generator.has(op.rows[row].needs))
+      if (generator.has(op.rows[row]))
         tasks.emplace_back([&, row] { generator.write_legal(op, row); });
     }
   }
-  for (const auto& [group, make] :
-       {std::make_pair("graphs", &graph_cases), std::make_pair("operators", &stateful_cases)}) {
+  for (const auto& [group, make] : {std::pair{"graphs", &graph_cases},
+                                    {"operators", &stateful_cases},
+                                    {"composites", &composite_cases}}) {
     DataSource source(seed_for(request.seed, group));
-    for (const GraphCase& test : make(source)) {
+    for (const GraphCase& test : make(source, request.version)) {
       if (generator.wants(test.operator_name))
         tasks.emplace_back([&, test, folder = group] { generator.write(test, folder); });
     }

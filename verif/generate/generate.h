@@ -1,14 +1,19 @@
 // Writes a conformance suite.
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
 
+#include "core/graph.h"
 #include "io/files.h"
 #include "ops/needs.h"
 
 namespace assay {
+
+// The folders that a suite has.
+inline constexpr std::array suite_groups{"operators", "graphs", "composites"};
 
 struct SuiteRequest {
   Path folder;
@@ -16,6 +21,7 @@ struct SuiteRequest {
   std::vector<std::string> operators;  // in upper case; all of them if empty
   uint64_t seed = 0;
   int threads = 0;
+  Version version;  // of every graph; what it lacks is left out, whatever the device has
 };
 
 // What validation found in the tests as written, against what the request could have had.

@@ -26,6 +26,7 @@ Change set_last(const std::string& attribute, int64_t value) {
 Change set_input(int input, int64_t offset, double value) {
   return [=](Draft& d) {
     Tensor& tensor = d.inputs.at(input < 0 ? d.inputs.size() + input : input);
+    if (is_block_scaled(tensor.dtype())) return;
     tensor = tensor.clone();
     tensor.set_number(offset < 0 ? tensor.size() + offset : offset, value);
   };
@@ -35,6 +36,9 @@ Change reshape_input(size_t input, void (*change)(Shape&)) {
   return [=](Draft& d) {
     TensorType type = d.inputs.at(input).type();
     change(type.shape);
+    // No file could hold these.
+    if (is_block_scaled(type.dtype) && !has_whole_blocks(type.shape)) return;
+    if (type.dtype == DType::Shape && type.shape.size() != 1) return;
     d.inputs[input] = tensor_of(type, {1});
   };
 }
@@ -59,6 +63,7 @@ void set_bound(Draft& d, const std::string& name, double value) {
 }
 
 void to_rank_7(Draft& d) {
+  if (is_block_scaled(d.inputs.at(0).dtype()) || d.outputs.at(0).dtype == DType::Shape) return;
   const auto raise = [](Shape& shape) { shape.insert(shape.end(), 7 - shape.size(), 1); };
   for (Tensor& input : d.inputs) {
     Shape shape = input.shape();
@@ -89,7 +94,29 @@ void to_height_3(Draft& d) {
   for (TensorType& output : d.outputs) output.shape = {1, 3, 1};
 }
 
+void add_block(Shape& shape) { shape.back() += scale_block_size; }
+
+void swap_whole_blocks(Draft& d) {
+  d.outputs.at(0).shape = {scale_block_size, scale_block_size};
+  d.inputs.at(0) = tensor_of(d.outputs[0], {1});
+  d.attributes["perms"] = Ints{1, 0};
+}
+
+// Only a cast can make half a block of operands that are sound themselves.
+void half_block_out(Draft& d) {
+  const DType in = d.inputs.at(0).dtype();
+  const bool makes_blocks = d.outputs.size() > 1 || is_block_scaled(d.outputs.at(0).dtype);
+  if (is_block_scaled(in) || !makes_blocks) return;
+  d.outputs[0].shape = {5, scale_block_size * 3 / 2};
+  d.inputs[0] = tensor_of({in, d.outputs[0].shape}, {1});
+}
+
 }  // namespace
+
+bool Mutation::suits(const TypeRow& row, const Version& version) const {
+  if (reach == BlockScaled) return std::ranges::any_of(row.types, is_block_scaled);
+  return reach == Everywhere || version.minor > 0;
+}
 
 const std::vector<Mutation>& mutations() {
   static const std::vector<Mutation> all{
@@ -97,7 +124,8 @@ const std::vector<Mutation>& mutations() {
       {"operator.operand_count", [](Draft& d) { d.outputs.push_back(d.outputs.at(0)); }},
       {"operator.types",
        [](Draft& d) {
-         d.outputs.at(0).dtype = d.outputs[0].dtype == DType::Int48 ? DType::Bool : DType::Int48;
+         DType& dtype = d.outputs.at(0).dtype;
+         dtype = dtype == DType::Int48 ? DType::Bool : DType::Int48;
        }},
       {"operator.operand_rank", reshape_input(0, add_axis)},
       {"operator.operand_rank", reshape_input(0, [](Shape& shape) { shape.clear(); })},
@@ -168,6 +196,28 @@ const std::vector<Mutation>& mutations() {
                                   d.outputs.at(0).shape.clear();
                                 })},
       {"rescale.multiplier_type", both(to_32_bit_scale, set("scale32", false))},
+
+      // The 1.1 draft. Tests are numbered by their place here, so new ones go last.
+      {"cast.input_unsigned", set("input_unsigned", true), Mutation::Draft},
+      {"resize.block_mode", set("mode", "BILINEAR"), Mutation::BlockScaled},
+      {"slice.block_start", both(reshape_input(0, add_block), set_input(1, -1, 1)),
+       Mutation::BlockScaled},
+      {"transpose.block_axis", swap_whole_blocks, Mutation::BlockScaled},
+      {"tensor.whole_blocks", half_block_out, Mutation::Draft},
+      {"block_scaled.block_size", set("block_size", "BLOCK_SIZE_1")},
+      {"block_scaled.block_size", set("block_size", "BLOCK_SIZE_32")},
+      {"block_scaled.scale_shape", both(separate_scales, reshape_input(1, grow_last))},
+      {"matmul_t_block_scaled.batches", reshape_input(1, [](Shape& shape) { ++shape.at(0); })},
+      {"row_gather.row_count", set_input(-1, 0, 0)},
+      {"assert_equal_shape.equal", set_input(1, 0, 1)},
+      {"concat_shape.not_empty", [](Draft& d) { d.inputs.clear(); }},
+      {"concat_shape.not_empty", [](Draft& d) { d.inputs.push_back(shape_value({})); }},
+      {"slice_shape.inside", set_input(1, 0, -1)},
+      {"slice_shape.inside", set_input(1, 0, 15)},
+      {"slice_shape.inside", set_input(2, 0, 0)},
+      {"block_scaled.scale_shape",
+       both(separate_scales, both(reshape_input(1, grow_last), reshape_input(3, grow_last)))},
+      {"block_scaled.scale_shape", [](Draft& d) { grow_last(d.outputs.at(1).shape); }},
   };
   return all;
 }

@@ -1,164 +1,171 @@
 // Cases for control flow and variables.
+#include <algorithm>
+
+#include "ops/registry.h"
 #include "verif/generate/cases.h"
 
 namespace assay {
 namespace {
 
-const TensorType counter{DType::Int32, {1}};
-const TensorType truth{DType::Bool, {1}};
-
-Tensor count_of(int64_t value) { return tensor_of(counter, {static_cast<double>(value)}); }
-
-// op(x, operand), for an int32 x.
-BlockBuilder function_block(const std::string& name, const std::string& op, int64_t operand) {
-  BlockBuilder block(name);
-  const std::string x = block.input(counter);
-  block.output(
-      block.apply(op, {x, block.constant(count_of(operand))}, op == "GREATER" ? truth : counter));
-  return block;
+Tensor count_of(int64_t value) {
+  return tensor_of({DType::Int32, {1}}, {static_cast<double>(value)});
 }
 
-const AttributeMap branches{{"then_graph", "then"}, {"else_graph", "else"}};
-const AttributeMap loop{{"cond_graph", "cond"}, {"body_graph", "body"}};
-
-GraphCase branching(const std::string& name, const Tensor& condition, int64_t value) {
-  GraphCase test{"cond_if_" + name, "COND_IF"};
-  const std::string chooser = test.main.input(condition);
-  test.main.output(
-      test.main.apply("COND_IF", {chooser, test.main.input(count_of(value))}, counter, branches));
-  test.others = {function_block("then", "ADD", 10), function_block("else", "SUB", 3)};
-  return test;
+// Gives op(first argument, operand).
+Builder::Body function_of(const std::string& op, int64_t operand) {
+  return [=](const Symbols& in) { return Symbols{in[0].builder().op(op, {in[0], operand})}; };
 }
 
-GraphCase nested(int64_t depth) {
-  GraphCase test{fmt::format("cond_if_nested_{}", depth), "COND_IF"};
-  for (int64_t level = 0; level < depth; ++level) {
-    BlockBuilder block(level == 0 ? "main" : fmt::format("then{}", level));
-    const std::string x = block.input(count_of(7));
-    const std::string otherwise = fmt::format("else{}", level + 1);
-    block.output(
-        block.apply("COND_IF", {block.constant(tensor_of(truth, {1})), x}, counter,
-                    {{"then_graph", fmt::format("then{}", level + 1)}, {"else_graph", otherwise}}));
-    (level == 0 ? test.main : test.others.emplace_back()) = block;
-    test.others.push_back(function_block(otherwise, "SUB", level));
+Symbol nested_branches(const Symbol& x, int64_t level, int64_t depth) {
+  Builder g = x.builder();
+  if (level == depth) return g.op("ADD", {x, 1});
+  const auto deeper = [&](const Symbols& in) {
+    return Symbols{nested_branches(in[0], level + 1, depth)};
+  };
+  return g.cond_if(Arguments{true}, deeper, function_of("SUB", level), {x}).front();
+}
+
+TensorDeclaration& declaration_of(Block& block, const std::string& name) {
+  return *std::ranges::find(block.tensors, name, &TensorDeclaration::name);
+}
+
+class StatefulCases {
+ public:
+  StatefulCases(DataSource& source, const Version& version) : source_(source), version_(version) {}
+
+  std::vector<GraphCase> cases;
+
+  GraphCase& branching(const std::string& name, const Tensor& condition,
+                       const Builder::Body& otherwise = function_of("SUB", 3)) {
+    Builder g(version_);
+    const Symbol chooser = g.input(condition);
+    const Symbol x = g.input(count_of(source_.integer(-999, 999)));
+    g.output(g.cond_if(chooser, function_of("ADD", 10), otherwise, {x}).front());
+    return cases.emplace_back("cond_if_" + name, "COND_IF", g);
   }
-  test.others.push_back(function_block(fmt::format("then{}", depth), "ADD", 1));
-  return test;
-}
 
-GraphCase countdown(const std::string& name, int64_t rounds) {
-  GraphCase test{"while_loop_" + name, "WHILE_LOOP"};
-  test.main.output(
-      test.main.apply("WHILE_LOOP", {test.main.input(count_of(rounds))}, counter, loop));
-  test.others = {function_block("cond", "GREATER", 0), function_block("body", "SUB", 1)};
-  return test;
-}
-
-// (n, a, b) becomes (n - 1, b, a + b), so the body must not overwrite what it still reads.
-GraphCase fibonacci(DataSource& source) {
-  GraphCase test = countdown("swaps", source.integer(5, 15));
-  const TensorType row{DType::Int32, {5}};
-  BlockBuilder& body = test.others[1];
-  const std::array carried{body.input(row), body.input(row)};
-  body.output(carried[1]);
-  body.output(body.apply("ADD", {carried[0], carried[1]}, row));
-  for (int i = 0; i < 2; ++i) {
-    test.others[0].input(row);
-    test.main.input(source.tensor(row, {-99, 99}));
-    test.main.output(test.main.declare(row));
+  GraphCase& nested(int64_t depth) {
+    Builder g(version_);
+    g.output(nested_branches(g.input(count_of(7)), 0, depth));
+    return cases.emplace_back(fmt::format("cond_if_nested_{}", depth), "COND_IF", g);
   }
-  test.main.block.operators[0] = {"WHILE_LOOP", test.main.block.inputs, test.main.block.outputs,
-                                  loop};
-  return test;
-}
 
-void add_variable_cases(std::vector<GraphCase>& cases, const TensorType& type, bool as_identity,
-                        DataSource& source) {
-  const auto add = [&](GraphCase test, const std::string& name, const std::string& op) {
-    test.name = fmt::format("variable_{}_{}_{}", name, name_of(type.dtype),
-                            as_identity ? "identity" : "opcodes");
-    test.operator_name = op;
-    const auto encode = [&](BlockBuilder& block) {
-      for (Operator& each : block.block.operators)
-        each.stored_as_identity = as_identity && each.op.starts_with("VARIABLE_");
-      for (TensorDeclaration& tensor : block.block.tensors)
-        tensor.variable_name = tensor.variable ? tensor.name : "";
+  GraphCase& countdown(const std::string& name, int64_t rounds) {
+    Builder g(version_);
+    g.output(g.while_loop(function_of("GREATER", 0), function_of("SUB", 1),
+                          {g.input(count_of(rounds))})[0]);
+    return cases.emplace_back("while_loop_" + name, "WHILE_LOOP", g);
+  }
+
+  // (n, a, b) becomes (n - 1, b, a + b), so the body must not overwrite what it still reads.
+  void fibonacci() {
+    Builder g(version_);
+    const auto row = [&] { return g.input(source_.tensor({DType::Int32, {5}}, {-99, 99})); };
+    const auto body = [&](const Symbols& in) {
+      return Symbols{g.op("SUB", {in[0], 1}), in[2], g.op("ADD", {in[1], in[2]})};
     };
-    encode(test.main);
-    for (BlockBuilder& block : test.others) encode(block);
-    cases.push_back(std::move(test));
-  };
-  const Tensor initial = source.tensor(type);
-  const auto read = [&](BlockBuilder& block) { return block.apply("VARIABLE_READ", {"v"}, type); };
-  const auto write = [&](BlockBuilder& block) {
-    block.add("VARIABLE_WRITE", {block.input(source.tensor(type))}, {"v"});
-  };
-
-  GraphCase test;
-  test.main.variable("v", initial);
-  if (!as_identity) test.main.add("VARIABLE", {}, {"v"});
-  test.main.output(read(test.main));
-  add(test, "initial_value", as_identity ? "VARIABLE_READ" : "VARIABLE");
-  for (const char* name : {"read_write_read", "written_twice"}) {
-    write(test.main);
-    test.main.output(read(test.main));
-    add(test, name, "VARIABLE_WRITE");
+    const Arguments carried{g.input(count_of(source_.integer(5, 15))), row(), row()};
+    for (const Symbol& result : g.while_loop(function_of("GREATER", 0), body, carried)) {
+      g.output(result);
+    }
+    cases.emplace_back("while_loop_swaps", "WHILE_LOOP", g);
   }
 
-  test = {};
-  test.main.variable("v", Tensor(type));
-  write(test.main);
-  test.main.output(read(test.main));
-  add(test, "no_initial_value", "VARIABLE_WRITE");
+  void variables(const TensorType& type, bool as_identity) {
+    Builder g(version_);
+    const Tensor initial = source_.tensor(type);
+    Symbol v = g.variable("v", initial);
+    const auto write = [&] { g.variable_write(v, g.input(source_.tensor(type))); };
+    const auto read_and_add = [&](const std::string& name, const std::string& op) {
+      g.output(g.variable_read(v));
+      GraphCase& test =
+          cases.emplace_back(fmt::format("variable_{}_{}_{}", name, name_of(type.dtype),
+                                         as_identity ? "identity" : "opcodes"),
+                             op, g);
+      if (!as_identity) use_opcodes(test.graph);
+    };
 
-  test = countdown("", 3);
-  BlockBuilder& body = test.others[1];
-  for (BlockBuilder* block : {&test.main, &body}) block->variable("v", initial);
-  body.add("VARIABLE_WRITE", {body.apply("REVERSE", {read(body)}, type, {{"axis", int64_t{1}}})},
-           {"v"});
-  test.main.output(read(test.main));
-  add(test, "in_loop", "VARIABLE_WRITE");
-}
+    read_and_add("initial_value", as_identity ? "VARIABLE_READ" : "VARIABLE");
+    for (const char* name : {"read_write_read", "written_twice"}) {
+      write();
+      read_and_add(name, "VARIABLE_WRITE");
+    }
+
+    g = Builder(version_);
+    v = g.variable("v", Tensor(type));
+    write();
+    read_and_add("no_initial_value", "VARIABLE_WRITE");
+
+    g = Builder(version_);
+    v = g.variable("v", initial);
+    const auto body = [&](const Symbols& in) {
+      g.variable_write(v, g.op("REVERSE", {g.variable_read(v), 1}));
+      return function_of("SUB", 1)(in);
+    };
+    g.output(g.while_loop(function_of("GREATER", 0), body, {g.input(count_of(3))})[0]);
+    read_and_add("in_loop", "VARIABLE_WRITE");
+  }
+
+ private:
+  // The builder spells accesses as IDENTITY, and declares a variable only by its flag.
+  static void use_opcodes(Graph& graph) {
+    for (Block& block : graph.blocks) {
+      for (Operator& op : block.operators) op.stored_as_identity = false;
+    }
+    std::vector<Operator>& operators = graph.blocks.front().operators;
+    operators.insert(operators.begin(), {.op = "VARIABLE", .outputs{"v"}});
+  }
+
+  DataSource& source_;
+  Version version_;
+};
 
 }  // namespace
 
-std::vector<GraphCase> stateful_cases(DataSource& source) {
+std::vector<GraphCase> stateful_cases(DataSource& source, const Version& version) {
+  const TensorType truth{DType::Bool, {1}};
   const Tensor yes = tensor_of(truth, {1});
-  const int64_t value = source.integer(-999, 999);
-  std::vector<GraphCase> cases{branching("then", yes, value),
-                               branching("else", tensor_of(truth, {0}), value),
-                               branching("rank_0", tensor_of({DType::Bool, {}}, {1}), value),
-                               branching("fault_not_taken", yes, value),
-                               nested(level_8k.max_nesting),
-                               countdown("no_rounds", 0),
-                               countdown("one_round", 1),
-                               countdown("long", 12'000),
-                               fibonacci(source)};
-  cases[3].others[1] = function_block("else", "INTDIV", 0);
+  StatefulCases made(source, version);
+  made.branching("then", yes);
+  made.branching("else", tensor_of(truth, {0}));
+  made.branching("rank_0", tensor_of({DType::Bool, {}}, {1}));
+  made.branching("fault_not_taken", yes, function_of("INTDIV", 0));
+  made.nested(level_8k.max_nesting);
+  made.countdown("no_rounds", 0);
+  made.countdown("one_round", 1);
+  made.countdown("long", 12'000);
+  made.fibonacci();
 
-  const auto illegal = [&](GraphCase test, std::string_view rule) -> GraphCase& {
+  // The illegal cases are legal ones, changed after they are built.
+  const auto breaking = [](std::string_view rule, GraphCase& test, size_t block) -> Block& {
     test.broken_rule = rule;
-    return cases.emplace_back(std::move(test));
+    return test.graph.blocks[block];
   };
-  illegal(nested(level_8k.max_nesting + 1), "level.nesting");
-  illegal(branching("two_conditions", tensor_of({DType::Bool, {2}}, {1}), value),
-          "control_flow.condition");
-  illegal(countdown("int_condition", 1), "control_flow.condition").others[0] =
-      function_block("cond", "ADD", 0);
-  for (GraphCase test : {branching("wrong", yes, value), countdown("wrong", 1)}) {
-    GraphCase& wrong_output = illegal(test, "control_flow.results");
-    wrong_output.name += "_output";
-    wrong_output.main.block.tensors.back().type.shape = {2};
-    test.name += "_argument";
-    test.others[1].block.tensors.front().type.shape = {1, 1};
-    illegal(test, "subgraph.inputs");
+  breaking("level.nesting", made.nested(level_8k.max_nesting + 1), 0);
+  Block& chooser = breaking("control_flow.condition", made.branching("two_conditions", yes), 0);
+  declaration_of(chooser, chooser.inputs[0]).type.shape = {2};
+  made.cases.back().inputs[0] = tensor_of({DType::Bool, {2}}, {1});
+
+  Block& cond = breaking("control_flow.condition", made.countdown("int_condition", 1), 1);
+  cond.operators.back().op = "ADD";
+  declaration_of(cond, cond.outputs[0]).type.dtype = DType::Int32;
+
+  for (const bool loops : {false, true}) {
+    const auto wrong = [&](const std::string& name) -> GraphCase& {
+      return loops ? made.countdown(name, 1) : made.branching(name, yes);
+    };
+    Block& main = breaking("control_flow.results", wrong("wrong_output"), 0);
+    declaration_of(main, main.outputs[0]).type.shape = {2};
+    Block& inner = breaking("subgraph.inputs", wrong("wrong_argument"), 2);
+    declaration_of(inner, inner.inputs[0]).type.shape = {1, 1};
   }
 
-  for (const DType dtype : {DType::Int8, DType::Fp16, DType::Fp32}) {
+  for (const TypeRow& row : operator_named("VARIABLE").rows) {
+    if (row.needs.since_minor() > version.minor) continue;
     for (const bool as_identity : {true, false})
-      add_variable_cases(cases, {dtype, {3, 7}}, as_identity, source);
+      made.variables({row.types[0], {3, 7}}, as_identity);
   }
-  return cases;
+  return made.cases;
 }
 
 }  // namespace assay

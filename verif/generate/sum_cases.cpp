@@ -8,12 +8,21 @@ namespace assay {
 namespace {
 
 void add_matmuls(RowCases& row) {
-  const DType in = row.types[0];
-  const auto add = [&](const std::string& label, const Shape& nhcw,
-                       const auto& make) -> OperatorCase& {
-    return row.add(
-        label, {make(0, Shape{nhcw[0], nhcw[1], nhcw[2]}),
-                make(1, Shape{nhcw[0], nhcw[2], nhcw[3]}), row.zero_point(in), row.zero_point(in)});
+  const std::array types{row.scaled("A_t"), row.scaled("B_t")};
+  const bool transposed = row.op.name != "MATMUL";
+  const auto add = [&](const std::string& label, const Shape& nhcw, const auto& make,
+                       int set = -1) {
+    if (!row.takes_next()) return;
+    const Shape a = row.fit({nhcw[0], nhcw[1], nhcw[2]});
+    // A transposed B may be one matrix for the whole batch.
+    const Shape b =
+        transposed ? Shape{a[0] % 2 == 1 ? 1 : a[0], nhcw[3], a[2]} : Shape{a[0], a[2], nhcw[3]};
+    OperatorCase& added =
+        row.add(label, {make(0, TensorType{types[0], a}), make(1, TensorType{types[1], b})});
+    added.test_set = set;
+    for (size_t i = 2; i < 4 && !has_separate_scales(row.op); ++i) {
+      added.inputs.push_back(row.zero_point(row.type(row.op.inputs[i].type)));
+    }
   };
   for (const Shape& sizes : std::vector<Shape>{{2, 3, 4, 5},
                                                {1, 1, 1, 1},
@@ -22,21 +31,36 @@ void add_matmuls(RowCases& row) {
                                                {1, 65, 31, 7},
                                                {5, 2, 64, 64},
                                                {1, 7, 1001, 3}}) {
-    add("random", sizes, [&](int, const Shape& shape) { return row.moderate(in, shape); });
+    add("random", sizes,
+        [&](int, const TensorType& type) { return row.moderate(type.dtype, type.shape); });
   }
-  if (!info(in).is_float) {
-    add("special", {1, 2, 300, 2}, [&](int, const Shape& shape) {
-      return tensor_of({in, shape}, {Interval::of(in).low});
+  // The draft's products take any rank from 2, and their leading axes broadcast.
+  if (row.draft && !has_separate_scales(row.op)) {
+    for (const auto& leading :
+         {std::array<Shape, 2>{}, {Shape{2, 1}, Shape{1, 3}}, {Shape{3}, Shape{2, 1, 1, 3}}}) {
+      add("batches", {1, 3, 5, 4}, [&](int position, const TensorType& type) {
+        Shape shape = leading[position];
+        shape.insert(shape.end(), type.shape.begin() + 1, type.shape.end());
+        return row.moderate(type.dtype, shape);
+      });
+    }
+  }
+  if (!info(types[0]).is_float) {
+    add("special", {1, 2, 300, 2}, [&](int, const TensorType& type) {
+      return tensor_of(type, {Interval::of(type.dtype).low});
     });
     return;
   }
-  add("special", {2, 9, 3, 11},
-      [&](int position, const Shape& shape) { return row.special(position, in, shape); });
+  add("special", {2, 9, 3, 11}, [&](int position, const TensorType& type) {
+    return row.special(position, type.dtype, type.shape);
+  });
   for (int number = 0; number < DotProductSet::count; ++number) {
-    const DotProductSet set{number, "MATMUL", 45, in, row.type("out_t")};
-    add(fmt::format("set{}", number), {2, 23, set.ks, 25}, [&](int position, const Shape& shape) {
-      return set.operand(position, {in, shape});
-    }).test_set = number;
+    DotProductSet set{number, std::string(row.op.name), row.fit({45})[0], types[0],
+                      row.type("out_t")};
+    set.other_input = types[1];
+    add(
+        fmt::format("set{}", number), {2, 23, set.ks, 25},
+        [&](int position, const TensorType& type) { return set.operand(position, type); }, number);
   }
 }
 
@@ -46,6 +70,7 @@ Tensor reduced_values(RowCases& row, const TensorType& type) {
     const double limit = row.cases.size() % 2 == 0 ? 32767 : 0x1p22;
     return row.source.tensor(type, {-limit / 2, limit});
   }
+  if (row.op.name == "REDUCE_SUM" && type.dtype == DType::Int64) return row.source.tensor(type);
   if (row.op.name == "REDUCE_SUM") return row.moderate(type.dtype, type.shape);
   if (type.dtype != DType::Bool)
     return row.source.tensor(type,
@@ -65,7 +90,7 @@ void add_reductions(RowCases& row) {
     return row.add(fmt::format("{}_axis{}", label, axis), {input},
                    {{"axis", axis}, {"nan_mode", mode}});
   };
-  for (const Shape& shape : awkward_shapes(1)) {
+  for (const Shape& shape : row.shapes(1)) {
     for (int64_t axis = 0; axis < std::ssize(shape);
          axis += std::max<int64_t>(std::ssize(shape) / 2, 1))
       add("random", reduced_values(row, {dtype, shape}), axis);
@@ -130,8 +155,8 @@ void add_transforms(RowCases& row) {
 }  // namespace
 
 bool add_sum_cases(RowCases& row) {
-  if (row.op.name == "MATMUL") add_matmuls(row);
-  if (row.op.name.starts_with("REDUCE_") || row.op.name == "ARGMAX") add_reductions(row);
+  if (row.op.name.starts_with("MATMUL")) add_matmuls(row);
+  if (row.op.name.starts_with("REDUCE_") || row.op.name.starts_with("ARG")) add_reductions(row);
   if (row.op.name.ends_with("FFT2D")) add_transforms(row);
   return !row.cases.empty();
 }

@@ -44,7 +44,7 @@ struct Geometry {
 
 // Chosen geometries, then random ones. Inputs grow as needed for the strides to fit.
 std::vector<Geometry> geometries(RowCases& row) {
-  const bool is_pool = row.op.name.ends_with("POOL2D");
+  const bool is_pool = row.op.name.find("POOL2D") != std::string_view::npos;
   const bool transposed = row.op.name == "TRANSPOSE_CONV2D";
   DataSource& source = row.source;
   // Each axis is {input, kernel, stride, dilation, pad before, pad after}.
@@ -60,6 +60,8 @@ std::vector<Geometry> geometries(RowCases& row) {
       {"max_stride", 1, {{1}, {transposed ? 2 : 8193, 1, 8192}}, 1, 1},
       {"max_kernel", 1, {{1}, {transposed ? 1 : 8192, 8192, 1, 1, 0, 1}}, 1, 1},
   };
+  // That one is slow when transposed, so the draft's many rows go without it.
+  if (transposed && row.share) all.pop_back();
   if (transposed) all.push_back({"cropped", 1, {{5, 3, 2, 1, -1, 0}, {4, 4, 2, 1, -2, 1}}, 3, 2});
   if (!is_pool) all.push_back({"max_pad", 1, {{1, 1, 1, 1, 8192, 0}, {2}}, 2, 1});
   if (!is_pool && !transposed) all.push_back({"max_dilation", 1, {{1}, {4098, 2, 1, 4096}}, 1, 2});
@@ -79,6 +81,7 @@ std::vector<Geometry> geometries(RowCases& row) {
   for (Geometry& geometry : all) {
     const bool is_small =
         element_count(geometry.input()) < 1000 && !geometry.label.starts_with("max");
+    geometry.channels = row.fit({geometry.channels})[0];
     if (row.op.name == "CONV3D") {
       geometry.axes.insert(geometry.axes.begin(),
                            is_small ? WindowAxis{3, 2, source.integer(1, 2), source.integer(1, 2),
@@ -103,6 +106,7 @@ Geometry for_test_set(const RowCases& row, int number) {
                     5};
   if (row.op.name == "CONV2D" || row.op.name == "TRANSPOSE_CONV2D") geometry.channels = 35;
   if (row.op.name == "CONV3D") geometry.axes.insert(geometry.axes.begin(), {3, 2});
+  geometry.channels = row.fit({geometry.channels})[0];
   return geometry;
 }
 
@@ -112,22 +116,29 @@ Tensor summand(RowCases& row, DType dtype, const Shape& shape) {
 }
 
 void add_convolutions(RowCases& row) {
-  const DType in = row.types[0];
-  const DType weight = row.types[1];
-  const DType out = row.types[2];
+  const DType in = row.scaled("in_t");
+  const DType weight = row.scaled("weight_t");
+  const DType out = row.type("out_t");
+  const bool is_plain = !has_separate_scales(row.op);  // The other has no zero points or acc_type.
   const bool depthwise = row.op.name == "DEPTHWISE_CONV2D";
-  const auto add = [&](const Geometry& geometry, const auto& make) -> OperatorCase& {
+  const auto add = [&](const Geometry& geometry, const auto& make, int set = -1) {
+    if (!row.takes_next()) return;
     Shape weights = geometry.each(&WindowAxis::kernel);
     weights.push_back(geometry.channels);
     weights.insert(depthwise ? weights.end() : weights.begin(), geometry.filters);
     const int64_t biases =
         row.cases.size() % 4 == 3 ? 1 : geometry.filters * (depthwise ? geometry.channels : 1);
-    AttributeMap attributes = geometry.attributes(row.types[3]);
+    AttributeMap attributes = geometry.attributes(is_plain ? row.type("acc_t") : out);
     attributes["local_bound"] = row.cases.size() % 2 == 0;
-    return row.add(geometry.label,
-                   {make(0, in, geometry.input()), make(1, weight, weights),
-                    make(2, out, Shape{biases}), row.zero_point(in), row.zero_point(weight)},
-                   attributes);
+    OperatorCase& added = row.add(
+        geometry.label,
+        {make(0, in, geometry.input()), make(1, weight, weights), make(2, out, Shape{biases})},
+        attributes);
+    added.test_set = set;
+    if (is_plain) {
+      added.inputs.insert(added.inputs.end(), {row.zero_point(row.type("in_zp_t")),
+                                               row.zero_point(row.type("weight_zp_t"))});
+    }
   };
   const auto random = [&](int position, DType dtype, const Shape& shape) {
     const double limit = dtype == DType::Int32 ? 0x1p30 : 0x1p46;
@@ -161,16 +172,21 @@ void add_convolutions(RowCases& row) {
                             element_count(kernel) * (depthwise ? 1 : geometry.channels),
                             in,
                             out,
-                            kernel};
-    add(geometry, [&](int position, DType dtype, const Shape& shape) {
-      return set.operand(position, {dtype, shape});
-    }).test_set = number;
+                            kernel,
+                            0,
+                            weight};
+    add(
+        geometry,
+        [&](int position, DType dtype, const Shape& shape) {
+          return set.operand(position, {dtype, shape});
+        },
+        number);
   }
 }
 
 void add_pools(RowCases& row) {
   const DType dtype = row.types[0];
-  const bool averages = row.op.name == "AVG_POOL2D";
+  const bool averages = row.op.name.starts_with("AVG_");
   const auto add = [&](const Geometry& geometry, const Tensor& input) -> OperatorCase& {
     OperatorCase& added = row.add(geometry.label, {input}, geometry.attributes(row.types.back()));
     if (averages)
@@ -239,10 +255,11 @@ void add_resizes(RowCases& row) {
   const DType in = row.types[1];
   for (const std::string mode : {"NEAREST", "BILINEAR"}) {
     if (!info(in).is_float && (in == row.types[2]) != (mode == "NEAREST")) continue;
+    if (is_block_scaled(in) && mode != "NEAREST") continue;
     for (const auto& [label, y, x] : all) {
       row.add(fmt::format("{}_{}", label, mode),
-              {row.moderate(
-                   in, {row.source.integer(1, 2), y.input, x.input, row.source.one_of({1, 3, 9})}),
+              {row.moderate(in, row.fit({row.source.integer(1, 2), y.input, x.input,
+                                         row.source.one_of({1, 3, 9})})),
                shape_value({y.scale_n, y.scale_d, x.scale_n, x.scale_d}),
                shape_value({y.offset, x.offset}), shape_value({y.border, x.border})},
               {{"mode", mode}});
@@ -255,7 +272,7 @@ void add_resizes(RowCases& row) {
 bool add_window_cases(RowCases& row) {
   if (row.op.name.find("CONV") != std::string_view::npos) {
     add_convolutions(row);
-  } else if (row.op.name.ends_with("POOL2D")) {
+  } else if (row.op.name.find("POOL2D") != std::string_view::npos) {
     add_pools(row);
   } else if (row.op.name == "RESIZE") {
     add_resizes(row);

@@ -12,12 +12,12 @@ bool passes(DType type, double value, double reference, const accuracy::Rule& ru
 }
 
 Golden golden_of(const Example& example, const TensorType& output) {
-  TestBlock main;
-  std::vector<std::string> operands;
+  Builder main = Builder::unchecked();
+  Symbols operands;
   for (const Tensor& input : example.inputs)
     operands.push_back(operands.empty() ? main.input(input) : main.constant(input));
-  main.output(main.apply(example.op, operands, output, example.attributes));
-  return Oracle(main.graph(), {}).goldens(main.values).front();
+  main.output(main.append(example.op, operands, output, example.attributes));
+  return Oracle(main.build(), {}).goldens(main.samples()).front();
 }
 
 TEST_CASE("ULP limits, at ordinary values and at the edges of a type") {
@@ -134,12 +134,11 @@ TEST_CASE("INEXACT_ROUND allows either neighbour of a half") {
 }
 
 TEST_CASE("only a chain of inexact operators is judged by tolerance, against fp64") {
-  TestBlock main;
-  const TensorType type{fp16, {1}};
-  const std::string x = main.apply("ABS", {main.input(vector(fp16, {-2048}))}, type);
-  const std::string sum = main.apply("ADD", {x, main.constant(vector(fp16, {1}))}, type);
-  main.block.outputs = {x, sum, main.apply("SUB", {sum, x}, type)};
-  const std::vector<Golden> goldens = Oracle(main.graph(), {}).goldens(main.values);
+  Builder main;
+  const Symbol x = main.op("ABS", {main.input(vector(fp16, {-2048}))});
+  const Symbol sum = main.op("ADD", {x, 1});
+  for (const Symbol& output : {x, sum, main.op("SUB", {sum, x})}) main.output(output);
+  const std::vector<Golden> goldens = Oracle(main.build(), {}).goldens(main.samples());
   CHECK(mode_of(goldens[0].expectation.rule) == "EXACT");
   CHECK(mode_of(goldens[1].expectation.rule) == "ULP");
   CHECK_FALSE(goldens[1].expectation.is_tolerance);

@@ -1,6 +1,6 @@
 #include <nlohmann/json.hpp>
 
-#include "testing/graphs.h"
+#include "testing/support.h"
 #include "verif/data/dot_product_sets.h"
 #include "verif/data/source.h"
 #include "verif/descriptor/json_fields.h"

@@ -4,3 +4,4 @@
 #include "assay/check.h"
 #include "assay/custom.h"
 #include "assay/model.h"
+#include "builder/builder.h"

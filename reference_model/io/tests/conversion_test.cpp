@@ -5,7 +5,7 @@
 #include "io/json_file.h"
 #include "io/mlir_file.h"
 #include "io/tosa_file.h"
-#include "testing/graphs.h"
+#include "testing/support.h"
 
 namespace assay::testing {
 namespace {
@@ -41,16 +41,16 @@ AttributeValue any_value(Random& random, const Field& field) {
 
 // It has constants of any bits, and most operators with any attributes. It is not legal.
 Graph any_graph(Random& random) {
-  TestBlock main;
-  const std::string input = main.input({fp32, {dynamic, 2}});
+  Builder main = Builder::unchecked(random.chance() ? newest_version : Version{});
+  const Symbol input = main.input({fp32, {dynamic, 2}});
   for (int type = 1; type <= static_cast<int>(DType::MxInt8); ++type) {
     const TensorType constant{static_cast<DType>(type), {random.between(1, 9), 4}};
     if (constant.dtype == DType::Shape) continue;
     const bool has_gaps = constant.dtype == boolean || constant.dtype == int4;
-    main.block.tensors.push_back({awkward_name(random), constant,
-                                  has_gaps ? pack(random.tensor(constant.dtype, constant.shape))
-                                           : Bytes(any_bytes(random, packed_size(constant)))});
-    main.add("CONST", {}, {main.block.tensors.back().name});
+    main.output(
+        main.constant(has_gaps ? random.tensor(constant.dtype, constant.shape)
+                               : unpack(constant, Bytes(any_bytes(random, constant.bytes())))),
+        awkward_name(random));
   }
   for (const tosa::Op op : tosa::EnumValuesOp()) {
     if (op == tosa::Op::UNKNOWN || op == tosa::Op::CONST ||
@@ -61,10 +61,10 @@ Graph any_graph(Random& random) {
     for (const Field& field : fields_of(tosa::EnumNameOp(op))) {
       attributes.emplace(field.name, any_value(random, field));
     }
-    main.output(main.apply(tosa::EnumNameOp(op), {6, input}, {int8, {}}, attributes));
-    main.block.operators.back().location = random.chance() ? awkward_name(random) : "";
+    main.set_location(random.chance() ? awkward_name(random) : "");
+    main.output(main.append(tosa::EnumNameOp(op), Symbols(6, input), {int8, {}}, attributes));
   }
-  return main.graph({}, static_cast<int>(random.between(0, 1)));
+  return main.build();
 }
 
 TEST_CASE("any graph comes back from MLIR and JSON as it was") {
@@ -80,10 +80,10 @@ TEST_CASE("any graph comes back from MLIR and JSON as it was") {
 }
 
 TEST_CASE("large constants are written after the flatbuffer, aligned and not copied") {
-  TestBlock main;
+  Builder main;
   Random random(2);
   for (const int64_t size : {1001, 3, 777}) main.output(main.constant(random.tensor(int8, {size})));
-  const Graph graph = main.graph();
+  const Graph graph = main.build();
   const std::vector<Bytes> parts = tosa_file_parts(graph, 1000);
   CHECK(parts.back().data() == graph.entry().tensors[2].data.data());
   std::string joined;
@@ -117,10 +117,9 @@ TEST_CASE("JSON graphs may be as loose as flatc's, and faults have their line") 
 }
 
 TEST_CASE("damaged JSON gives a graph or a diagnostic") {
-  TestBlock main;
-  main.output(main.apply("REVERSE", {main.constant(vector(int8, {1, 2}))}, {int8, {2}},
-                         {{"axis", int64_t{1}}}));
-  const std::string whole(serialise_json(main.graph()).text());
+  Builder main;
+  main.output(main.op("REVERSE", {vector(int8, {1, 2}), 0}));
+  const std::string whole(serialise_json(main.build()).text());
   Random random(5);
   int refused = 0;
   for (int trial = 0; trial < 1000; ++trial) {

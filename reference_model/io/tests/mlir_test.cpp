@@ -3,7 +3,7 @@
 #include "core/packing.h"
 #include "io/mlir_file.h"
 #include "runtime/session.h"
-#include "testing/graphs.h"
+#include "testing/support.h"
 
 namespace assay::testing {
 namespace {
@@ -198,20 +198,18 @@ TEST_CASE("faulty text is refused with its line, column and cause") {
 }
 
 TEST_CASE("operators are written in an order that MLIR allows, with variables in theirs") {
-  TestBlock main;
-  const std::string variable = main.variable("v", vector(fp32, {1}));
-  const std::string read = main.declare({fp32, {1}});
-  const std::string constant = main.declare({fp32, {1}});
-  main.block.tensors.back().data = vector(fp32, {-7}).bytes();
-  main.output(main.apply("ABS", {read}, {fp32, {1}}));
-  main.add("VARIABLE_WRITE", {constant}, {variable});
-  main.add("VARIABLE_READ", {variable}, {read});
-  main.add("CONST", {}, {constant});
-  check_same_bits(Session(parse_mlir(serialise_mlir(main.graph()), ""), {}).run({})[0],
-                  vector(fp32, {7}));
+  Builder main = Builder::unchecked();
+  const Symbol variable = main.variable("v", vector(fp32, {1}));
+  const Symbol read = main.declare({fp32, {1}});
+  const Symbol constant = main.declare({fp32, {1}});
+  main.output(main.append("ABS", {read}, {fp32, {1}}));
+  main.connect("VARIABLE_WRITE", {constant}, {variable});
+  main.connect("VARIABLE_READ", {variable}, {read});
+  check_contains(failure_of([&] { serialise_mlir(main.build()); }).message, "nothing writes");
 
-  main.block.operators.pop_back();
-  check_contains(failure_of([&] { serialise_mlir(main.graph()); }).message, "nothing writes");
+  main.connect("IDENTITY", {main.constant(vector(fp32, {-7}))}, {constant});
+  check_same_bits(Session(parse_mlir(serialise_mlir(main.build()), ""), {}).run({})[0],
+                  vector(fp32, {7}));
 }
 
 TEST_CASE("damaged text gives a graph or a diagnostic") {

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "runtime/session.h"
-#include "testing/graphs.h"
+#include "testing/support.h"
 
 namespace assay::testing {
 namespace {
@@ -19,36 +19,39 @@ Diagnostic refusal_of(const std::string& contents) {
 
 // It has every kind of attribute and of tensor, and runs.
 Graph varied_graph() {
-  TestBlock main;
-  const std::string x = main.input({fp32, {1, 2, 2, 1}});
-  const std::string pooled = main.apply("MAX_POOL2D", {x}, {fp32, {dynamic, 1, 1, 1}},
-                                        {{"kernel", Ints{2, 2}},
-                                         {"stride", Ints{1, 1}},
-                                         {"pad", Ints{0, 0, 0, 0}},
-                                         {"nan_mode", "IGNORE"}});
-  const std::string flat =
-      main.apply("RESHAPE", {pooled, main.constant(shape({1}))}, {.dtype = fp32, .unranked = true});
-  const std::string clamped = main.apply("CLAMP", {flat}, {fp32, {1}},
-                                         {{"min_val", vector(fp32, {0}).bytes()},
-                                          {"max_val", vector(fp32, {6}).bytes()},
-                                          {"nan_mode", "PROPAGATE"}});
-  main.block.operators.back().location = "model.py:88";
-  main.add("VARIABLE_WRITE", {clamped}, {main.variable("v", vector(fp32, {1}))});
-  main.block.operators.back().stored_as_identity = true;
-  main.block.tensors.back().variable_name = "state";
-  main.output(main.apply(
+  Builder main = Builder::unchecked();
+  const Symbol x = main.input({fp32, {1, 2, 2, 1}});
+  const Symbol pooled = main.append("MAX_POOL2D", {x}, {fp32, {dynamic, 1, 1, 1}},
+                                    {{"kernel", Ints{2, 2}},
+                                     {"stride", Ints{1, 1}},
+                                     {"pad", Ints{0, 0, 0, 0}},
+                                     {"nan_mode", "IGNORE"}});
+  const Symbol flat = main.append("RESHAPE", {pooled, main.constant(shape({1}))},
+                                  {.dtype = fp32, .unranked = true});
+  main.set_location("model.py:88");
+  const Symbol clamped = main.append("CLAMP", {flat}, {fp32, {1}},
+                                     {{"min_val", vector(fp32, {0}).bytes()},
+                                      {"max_val", vector(fp32, {6}).bytes()},
+                                      {"nan_mode", "PROPAGATE"}});
+  main.set_location("");
+  main.connect("VARIABLE_WRITE", {clamped}, {main.variable("v", vector(fp32, {1}))});
+  main.output(main.append(
       "COND_IF", {main.constant(vector(boolean, {1})), main.constant(vector(int32, {5, 7}))},
       {int32, {2}}, {{"then_graph", "branch"}, {"else_graph", "branch"}}));
-  // A file keeps its shapes after its tensors.
-  std::stable_partition(main.block.tensors.begin(), main.block.tensors.end(),
-                        [](const auto& t) { return t.type.dtype != DType::Shape; });
 
-  TestBlock branch("branch");
-  const std::string reversed =
-      branch.apply("REVERSE", {branch.input({int32, {2}})}, {int32, {2}}, {{"axis", int64_t{0}}});
-  branch.output(branch.apply("ARITHMETIC_RIGHT_SHIFT", {reversed, reversed}, {int32, {2}},
-                             {{"round", true}}));
-  return main.graph({branch});
+  Builder branch;
+  const Symbol reversed = branch.op("REVERSE", {branch.input({int32, {2}}), 0});
+  branch.output(branch.op("ARITHMETIC_RIGHT_SHIFT", {reversed, reversed}, {{"round", true}}));
+  main.add_block("branch", branch);
+
+  Graph graph = main.build();
+  Block& entry = graph.blocks.front();
+  std::ranges::find(entry.operators, "VARIABLE_WRITE", &Operator::op)->stored_as_identity = true;
+  std::ranges::find(entry.tensors, "v", &TensorDeclaration::name)->variable_name = "state";
+  // A file keeps its shapes after its tensors.
+  std::stable_partition(entry.tensors.begin(), entry.tensors.end(),
+                        [](const auto& t) { return t.type.dtype != DType::Shape; });
+  return graph;
 }
 
 TEST_CASE("a graph comes back from its file as it was, in either version") {

@@ -11,7 +11,7 @@ class Generator : public Random {
  public:
   using Random::Random;
 
-  TestBlock main;
+  Builder main = Builder::unchecked();
 
   Types row_of(const std::string& op) {
     const std::vector<TypeRow>& rows = find_operator(op)->rows;
@@ -38,15 +38,15 @@ class Generator : public Random {
     return values;
   }
 
-  std::string operand(const Tensor& value) {
+  Symbol operand(const Tensor& value) {
     return chance(6) ? main.input(value) : main.constant(value);
   }
 
-  std::string zero_point(DType type) {
+  Symbol zero_point(DType type) {
     return operand(type == int8 && chance() ? tensor(int8, {1}) : vector(type, {0}));
   }
 
-  std::string rescale(const std::string& input, TensorType& type, int64_t least_shift) {
+  Symbol rescale(const Symbol& input, TensorType& type, int64_t least_shift) {
     const DType from = std::exchange(type.dtype, one_of({int8, int8, int16, int32}));
     const bool scale32 = from != int48 && !chance(4);
     const bool per_channel = chance();
@@ -57,7 +57,7 @@ class Generator : public Random {
         static_cast<double>(chance(10) ? 2 : least_shift + one_of({0, 12}) - (scale32 ? 0 : 8));
     const Tensor multiplier = chance(10) && scale32 ? testing::tensor(int32, size, {int32_max, 0})
                                                     : tensor(scale32 ? int32 : int16, size, 0);
-    return main.apply(
+    return main.append(
         "RESCALE",
         {input, operand(multiplier), operand(tensor(int8, size, low, chance() ? low + 8 : 62)),
          zero_point(from), zero_point(type.dtype)},
@@ -70,18 +70,18 @@ class Generator : public Random {
   }
 
   // Adds whatever may follow and fuse, and returns whether the graph is valid.
-  bool finish(std::string result, TensorType type) {
+  bool finish(Symbol result, TensorType type) {
     if (!info(type.dtype).is_float && info(type.dtype).size > 2 && !chance(3)) {
       result = rescale(result, type, 28);
     }
     if (type.dtype != int32 && type.dtype != int48 && chance()) {
-      result = main.apply("CLAMP", {result}, type,
-                          {{"min_val", pack(tensor(type.dtype, {1}, -100, 0))},
-                           {"max_val", pack(tensor(type.dtype, {1}, 0, 100))},
-                           {"nan_mode", one_of({"PROPAGATE", "IGNORE"})}});
+      result = main.append("CLAMP", {result}, type,
+                           {{"min_val", pack(tensor(type.dtype, {1}, -100, 0))},
+                            {"max_val", pack(tensor(type.dtype, {1}, 0, 100))},
+                            {"nan_mode", one_of({"PROPAGATE", "IGNORE"})}});
     }
     main.output(result);
-    return check_paths_agree(main.graph(), main.values);
+    return check_paths_agree(main.build(), main.samples());
   }
 
   bool convolution(const std::string& op) {
@@ -122,14 +122,14 @@ class Generator : public Random {
     const double bias_limit = chance(10) ? inf : 1e5;
     const Tensor bias = tensor(t[2], {chance(4) ? 1 : output.back()}, -bias_limit, bias_limit);
     const TensorType type{t[2], output};
-    return finish(main.apply(op,
-                             {main.input(data(t[0], input)), operand(data(t[1], weight)),
-                              operand(bias), zero_point(t[0]), zero_point(t[1])},
-                             type,
-                             {{transposed ? "out_pad" : "pad", pad},
-                              {"stride", stride},
-                              {"dilation", dilation},
-                              {"acc_type", schema_name(t[3])}}),
+    return finish(main.append(op,
+                              {main.input(data(t[0], input)), operand(data(t[1], weight)),
+                               operand(bias), zero_point(t[0]), zero_point(t[1])},
+                              type,
+                              {{transposed ? "out_pad" : "pad", pad},
+                               {"stride", stride},
+                               {"dilation", dilation},
+                               {"acc_type", schema_name(t[3])}}),
                   type);
   }
 
@@ -138,10 +138,10 @@ class Generator : public Random {
     const Shape a{between(1, 3), one_of({1, 2, 6, 7, 13, 200}), one_of({1, 3, 8, 41, 700})};
     const TensorType type{t[2], {a[0], a[1], a[1] * a[2] > 10'000 ? 5 : channels()}};
     return finish(
-        main.apply("MATMUL",
-                   {main.input(data(t[0], a)), operand(data(t[0], {a[0], a[2], type.shape[2]})),
-                    zero_point(t[0]), zero_point(t[0])},
-                   type),
+        main.append("MATMUL",
+                    {main.input(data(t[0], a)), operand(data(t[0], {a[0], a[2], type.shape[2]})),
+                     zero_point(t[0]), zero_point(t[0])},
+                    type),
         type);
   }
 
@@ -151,7 +151,7 @@ class Generator : public Random {
     const double limit = std::ldexp(1, bits - 1);
     Tensor input = tensor(type.dtype, type.shape, -limit, limit - 1);
     if (chance(4)) input = testing::tensor(type.dtype, type.shape, {-limit, limit - 1, 0, -1, 1});
-    const std::string result = rescale(main.input(input), type, std::max(bits + 1, 12));
+    const Symbol result = rescale(main.input(input), type, std::max(bits + 1, 12));
     return finish(result, type);
   }
 };

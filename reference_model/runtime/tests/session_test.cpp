@@ -3,7 +3,6 @@
 #include <cfenv>
 #include <map>
 
-#include "core/packing.h"
 #include "runtime/arena.h"
 #include "testing/expectations.h"
 
@@ -25,64 +24,52 @@ struct Log final : Observer {
 };
 
 TEST_CASE("operators fuse, unless something wants the tensor between them") {
-  TestBlock main;
+  Builder main;
   const Shape shape{1, 1, 1};
-  const std::string zero = main.constant(vector(int8, {0}));
-  const std::string x = main.input(tensor(int8, shape, {20}));
-  const std::string product = main.apply("MATMUL", {x, x, zero, zero}, {int32, shape});
-  const std::string scaled =
-      main.apply("RESCALE",
-                 {product, main.constant(vector(int32, {0x1p30})),
-                  main.constant(vector(int8, {32})), main.constant(vector(int32, {0})), zero},
-                 {int8, shape},
-                 {{"scale32", true},
-                  {"rounding_mode", "SINGLE_ROUND"},
-                  {"per_channel", false},
-                  {"input_unsigned", false},
-                  {"output_unsigned", false}});
-  main.output(
-      main.apply("CLAMP", {scaled}, {int8, shape},
-                 {{"min_val", pack(vector(int8, {0}))}, {"max_val", pack(vector(int8, {6}))}}));
+  const Symbol x = main.input(tensor(int8, shape, {20}));
+  const Symbol product = main.op("MATMUL", {x, x});
+  const Symbol scaled = main.op("RESCALE", {product, 1 << 30, 32}, {{"dtype", int8}});
+  main.output(main.op("CLAMP", {scaled, 0, 6}));
   const auto log_of = [&](const std::string& wanted, bool plain = false) {
     Log log;
     log.wanted = wanted;
-    check_same_bits(Session(main.graph(), {.plain = plain}, &log).run(main.values)[0],
+    check_same_bits(Session(main.build(), {.plain = plain}, &log).run(main.samples())[0],
                     tensor(int8, shape, {6}));
     return log.text;
   };
   CHECK(log_of("") == "MATMUL+RESCALE+CLAMP; ");
   CHECK(log_of("", true) == "MATMUL; RESCALE; CLAMP; ");
-  CHECK(log_of(product) == "MATMUL gave int32[1,1,1] 400; MATMUL; RESCALE+CLAMP; ");
-  CHECK(log_of(scaled) == "RESCALE gave int8[1,1,1] 100; MATMUL+RESCALE; CLAMP; ");
+  CHECK(log_of(product.name()) == "MATMUL gave int32[1,1,1] 400; MATMUL; RESCALE+CLAMP; ");
+  CHECK(log_of(scaled.name()) == "RESCALE gave int8[1,1,1] 100; MATMUL+RESCALE; CLAMP; ");
   main.output(product);
   CHECK(log_of("") == "MATMUL; RESCALE+CLAMP; ");
 }
 
 TEST_CASE("the first failure is reported, though a later one is constant and its result unused") {
-  TestBlock main;
-  main.apply("ABS", {main.input(one)}, one);
-  const std::string zero = main.constant(vector(int32, {0}));
-  main.apply("INTDIV", {zero, zero}, one);
-  check_breaks("abs.overflow", main.graph(), {vector(int32, {int32_min})});
-  check_breaks("intdiv.by_zero", main.graph(), {vector(int32, {1})});
+  Builder main = Builder::unchecked();
+  main.append("ABS", {main.input(one)}, one);
+  const Symbol zero = main.constant(vector(int32, {0}));
+  main.append("INTDIV", {zero, zero}, one);
+  check_breaks("abs.overflow", main.build(), {vector(int32, {int32_min})});
+  check_breaks("intdiv.by_zero", main.build(), {vector(int32, {1})});
 }
 
 TEST_CASE("a constant without data may be fed as an input") {
-  TestBlock main;
-  const std::string shift = main.input({int8, {1}});
-  main.add("CONST", {}, {shift});
-  const std::string x = main.constant(vector(int32, {6}));
-  main.output(main.apply("MUL", {x, x, shift}, one));
-  check_outputs(main.graph(), {vector(int8, {2})}, {vector(int32, {9})});
-  check_breaks("mul.shift_range", main.graph(), {vector(int8, {64})});
+  Builder main = Builder::unchecked();
+  const Symbol shift = main.input({int8, {1}});
+  main.connect("CONST", {}, {shift});
+  const Symbol x = main.constant(vector(int32, {6}));
+  main.output(main.append("MUL", {x, x, shift}, one));
+  check_outputs(main.build(), {vector(int8, {2})}, {vector(int32, {9})});
+  check_breaks("mul.shift_range", main.build(), {vector(int8, {64})});
 }
 
 TEST_CASE("dynamic dimensions follow the inputs, and earlier outputs stay intact") {
-  TestBlock main;
-  const std::string x = main.input({int32, {dynamic, 2}});
-  const std::string sum = main.apply("ADD", {x, x}, {.dtype = int32, .unranked = true});
-  main.output(main.apply("RESHAPE", {sum, main.constant(shape({-1}))}, {int32, {dynamic}}));
-  Session session(main.graph(), {});
+  Builder main = Builder::unchecked();
+  const Symbol x = main.input({int32, {dynamic, 2}});
+  const Symbol sum = main.append("ADD", {x, x}, {.dtype = int32, .unranked = true});
+  main.output(main.append("RESHAPE", {sum, main.constant(shape({-1}))}, {int32, {dynamic}}));
+  Session session(main.build(), {});
   std::vector<Tensor> outputs(40);
   for (int i = 0; i < 40; ++i)
     outputs[i] = session.run({{tensor(int32, {1 + i / 2, 2}, {1.0 * i})}})[0];
@@ -97,14 +84,14 @@ TEST_CASE("dynamic dimensions follow the inputs, and earlier outputs stay intact
 }
 
 TEST_CASE("a chain needs the memory of two links, and a huge tensor is refused") {
-  TestBlock main;
+  Builder main = Builder::unchecked();
   const Tensor block = tensor(int32, {1024}, {-1});
-  std::string link = main.input(block);
-  for (int i = 0; i < 100; ++i) link = main.apply("ABS", {link}, block.type());
+  Symbol link = main.input(block);
+  for (int i = 0; i < 100; ++i) link = main.append("ABS", {link}, block.type());
   main.output(link);
-  check_same_bits(Session(main.graph(), {.max_memory = 3 * 4096L}).run(main.values)[0],
+  check_same_bits(Session(main.build(), {.max_memory = 3 * 4096L}).run(main.samples())[0],
                   tensor(int32, {1024}, {1}));
-  CHECK(failure_of([&] { Session(main.graph(), {.max_memory = 8192}); }).rule->id ==
+  CHECK(failure_of([&] { Session(main.build(), {.max_memory = 8192}); }).rule->id ==
         "limit.memory");
 
   Example{"TILE", {tensor(int8, {1, 1}), shape({0x1p30, 0x1p30})}}.breaks(
@@ -115,24 +102,24 @@ TEST_CASE("sharing buffers never changes a value") {
   Random random(7);
   for (int trial = 0; trial < 100; ++trial) {
     // Each tensor is one value repeated, so the expected results are sums of scalars.
-    TestBlock main;
+    Builder main = Builder::unchecked();
     const Shape size{random.between(1, 40)};
-    std::vector<std::pair<std::string, double>> made{{main.input(tensor(int32, size, {1})), 1},
-                                                     {main.constant(tensor(int32, size, {3})), 3}};
+    std::vector<std::pair<Symbol, double>> made{{main.input(tensor(int32, size, {1})), 1},
+                                                {main.constant(tensor(int32, size, {3})), 3}};
     std::vector<Tensor> expected;
     for (int i = 0; i < 25; ++i) {
       const auto [a, x] = made[random.between(0, std::ssize(made) - 1)];
       const auto [b, y] = made[random.between(0, std::ssize(made) - 1)];
       if (random.chance(3)) {
-        made.emplace_back(main.apply("IDENTITY", {a}, {int32, size}), x);
+        made.emplace_back(main.append("IDENTITY", {a}, {int32, size}), x);
       } else {
-        made.emplace_back(main.apply("SUB", {a, b}, {int32, size}), x - y);
+        made.emplace_back(main.append("SUB", {a, b}, {int32, size}), x - y);
       }
       if (!random.chance(5)) continue;
       main.output(made.back().first);
       expected.push_back(tensor(int32, size, {made.back().second}));
     }
-    check_outputs(main.graph(), main.values, expected);
+    check_outputs(main.build(), main.samples(), expected);
   }
 }
 

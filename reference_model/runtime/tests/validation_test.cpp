@@ -11,48 +11,59 @@ const TensorType pair{int32, {2}};
 Analysis analysed(const Graph& graph) { return analyse(graph, Variables(graph), level_none); }
 
 // output = ABS(input), in the tensors t0 and t1.
-TestBlock absolute() {
-  TestBlock main;
-  main.output(main.apply("ABS", {main.input(vector(int32, {-1, 2}))}, pair));
-  return main;
-}
+struct Absolute {
+  Builder main = Builder::unchecked();
+  Symbol t0 = main.input(vector(int32, {-1, 2}));
+  Symbol t1 = main.append("ABS", {t0}, pair);
 
-TEST_CASE("operators may be stored in any order") {
-  TestBlock main = absolute();
-  main.output(main.apply("ADD", {"t1", main.constant(vector(int32, {10, 20}))}, pair));
-  std::ranges::reverse(main.block.operators);
-  check_outputs(main.graph(), main.values, {vector(int32, {1, 2}), vector(int32, {11, 22})});
+  Absolute() { main.output(t1); }
+
+  Diagnostic breaks(const std::string& rule) const { return check_breaks(rule, main.build()); }
+};
+
+TEST_CASE_FIXTURE(Absolute, "operators may be stored in any order") {
+  main.output(main.op("ADD", {t1, {10, 20}}));
+  Graph graph = main.build();
+  std::ranges::reverse(graph.blocks[0].operators);
+  check_outputs(graph, main.samples(), {vector(int32, {1, 2}), vector(int32, {11, 22})});
 }
 
 TEST_CASE("faults in how a graph is put together") {
-  const auto breaks = [](const std::string& rule, const std::function<void(TestBlock&)>& damage) {
-    TestBlock main = absolute();
-    damage(main);
-    return check_breaks(rule, main.graph());
+  const auto breaks = [](const std::string& rule, const std::function<void(Block&)>& damage) {
+    Graph graph = Absolute().main.build();
+    damage(graph.blocks[0]);
+    check_breaks(rule, graph);
   };
-  breaks("graph.unique_names", [](auto& b) { b.block.tensors.push_back(b.block.tensors[0]); });
-  breaks("graph.declared", [](auto& b) { b.block.operators[0].inputs = {"absent"}; });
-  breaks("graph.declared", [](auto& b) { b.block.inputs.push_back("absent"); });
-  breaks("graph.declared", [](auto& b) { b.output("absent"); });
-  breaks("graph.written", [](auto& b) { b.block.inputs.clear(); });
-  breaks("graph.written", [](auto& b) { b.output(b.declare(pair)); });
-  breaks("graph.written_once", [](auto& b) { b.add("ABS", {"t0"}, {"t1"}); });
-  breaks("graph.written_once", [](auto& b) { b.add("ABS", {"t1"}, {"t0"}); });
-  breaks("graph.interface", [](auto& b) { b.output(b.constant(shape({1}))); });
-  breaks("operator.opcode", [](auto& b) { b.block.operators[0].op = "MATMUL_T"; });
-  breaks("operator.operand_count", [](auto& b) { b.block.operators[0].inputs = {"t0", "t0"}; });
-  breaks("operator.operand_count", [](auto& b) { b.add("ABS", {"t0"}, {}); });
-  breaks("operator.types", [](auto& b) { b.block.tensors[1].type.dtype = fp32; });
-  breaks("tensor.type", [](auto& b) { b.block.tensors[0].type.dtype = DType::Unknown; });
-  breaks("const.data", [](auto& b) { b.apply("CONST", {}, pair); });
+  breaks("graph.unique_names", [](Block& b) { b.tensors.push_back(b.tensors[0]); });
+  breaks("graph.declared", [](Block& b) { b.operators[0].inputs = {"absent"}; });
+  breaks("graph.declared", [](Block& b) { b.inputs.emplace_back("absent"); });
+  breaks("graph.declared", [](Block& b) { b.outputs.emplace_back("absent"); });
+  breaks("graph.written", [](Block& b) { b.inputs.clear(); });
+  breaks("graph.written", [](Block& b) { b.operators.clear(); });
+  breaks("graph.written_once", [](Block& b) { b.operators.push_back(b.operators[0]); });
+  breaks("graph.written_once", [](Block& b) { b.operators.push_back({"ABS", {"t1"}, {"t0"}}); });
+  breaks("operator.opcode", [](Block& b) { b.operators[0].op = "MATMUL_T"; });
+  breaks("operator.operand_count", [](Block& b) { b.operators[0].inputs = {"t0", "t0"}; });
+  breaks("operator.operand_count", [](Block& b) { b.operators.push_back({"ABS", {"t0"}}); });
+  breaks("operator.types", [](Block& b) { b.tensors[1].type.dtype = fp32; });
+  breaks("tensor.type", [](Block& b) { b.tensors[0].type.dtype = DType::Unknown; });
+}
 
-  // The reader of the cycle's result is stored first, but is not part of it.
-  const Diagnostic cycle = breaks("graph.acyclic", [](TestBlock& b) {
-    const std::string x = b.declare(pair);
-    b.block.operators[0].inputs = {x};
-    b.add("ABS", {b.apply("ABS", {x}, pair)}, {x});
-  });
-  CHECK(cycle.where->index != 0);
+TEST_CASE_FIXTURE(Absolute, "a shape is not an output") {
+  main.output(main.constant(shape({1})));
+  breaks("graph.interface");
+}
+
+TEST_CASE_FIXTURE(Absolute, "a constant needs its elements") {
+  main.append("CONST", {}, pair);
+  breaks("const.data");
+}
+
+TEST_CASE_FIXTURE(Absolute, "a cycle is reported at one of its operators, not at a reader") {
+  const Symbol x = main.declare(pair);
+  main.append("ABS", {x}, pair);
+  main.connect("ABS", {main.append("ABS", {x}, pair)}, {x});
+  CHECK(breaks("graph.acyclic").where->index > 1);
 }
 
 TEST_CASE("attributes and ranks are checked against the declaration") {
@@ -68,9 +79,9 @@ TEST_CASE("attributes and ranks are checked against the declaration") {
 
 TEST_CASE("sizes, and the limits of the levels") {
   const auto passing_on = [](const TensorType& type) {
-    TestBlock main;
-    main.output(main.apply("IDENTITY", {main.input(type)}, type));
-    return main.graph();
+    Builder main = Builder::unchecked();
+    main.output(main.append("IDENTITY", {main.input(type)}, type));
+    return main.build();
   };
   check_breaks("tensor.dimension", passing_on({int8, {2, 0}}));
   check_breaks("tensor.size", passing_on({int8, {1 << 21, 1 << 21, 1 << 21}}));
@@ -89,12 +100,11 @@ TEST_CASE("sizes, and the limits of the levels") {
   joining(257).breaks("level.tensor_list", {int8, {257}});
 }
 
-TEST_CASE("every violation is listed, and an error outranks what is unpredictable") {
-  TestBlock main = absolute();
-  main.apply("MUL", {"t0", "t0", main.constant(vector(int8, {64}))}, pair);
-  const std::string wrong = main.apply("SIN", {"t0"}, pair);
-  main.apply("ADD", {wrong, wrong}, {int32, {3}});
-  const Graph graph = main.graph();
+TEST_CASE_FIXTURE(Absolute, "every violation is listed, and an error outranks the others") {
+  main.append("MUL", {t0, t0, main.constant(vector(int8, {64}))}, pair);
+  const Symbol wrong = main.append("SIN", {t0}, pair);
+  main.append("ADD", {wrong, wrong}, {int32, {3}});
+  const Graph graph = main.build();
   std::string rules;
   for (const Diagnostic& violation : analysed(graph).violations) {
     rules += std::string(violation.rule->id) + " ";
@@ -104,33 +114,38 @@ TEST_CASE("every violation is listed, and an error outranks what is unpredictabl
 }
 
 TEST_CASE("a graph's version picks its rows") {
-  TestBlock main;
-  main.output(main.apply("ARGMAX", {main.input(vector(int8, {1, 2}))}, {int64, {}},
-                         {{"axis", int64_t{0}}}));
-  check_outputs(main.graph({}, 1), main.values, {tensor(int64, {}, {1})});
-  check_breaks("tensor.type", main.graph());
-  main.block.operators[0].op = "ARGMIN";
-  main.block.tensors.back().type.dtype = int32;
-  check_outputs(main.graph({}, 1), main.values, {tensor(int32, {}, {0})});
-  check_contains(check_breaks("operator.opcode", main.graph()).detail, "only TOSA 1.1 has ARGMIN");
+  Builder main(newest_version);
+  main.output(main.op("ARGMAX", {main.input(vector(int8, {1, 2})), 0}, {{"dtype", int64}}));
+  Graph graph = main.build();
+  check_outputs(graph, main.samples(), {tensor(int64, {}, {1})});
+  graph.version = {};
+  check_breaks("tensor.type", graph);
+
+  Builder least(newest_version);
+  least.output(least.op("ARGMIN", {least.input(vector(int8, {1, 2})), 0}));
+  graph = least.build();
+  check_outputs(graph, least.samples(), {tensor(int32, {}, {0})});
+  graph.version = {};
+  check_contains(check_breaks("operator.opcode", graph).detail, "only TOSA 1.1 has ARGMIN");
 }
 
 TEST_CASE("a shape that the inputs do not determine is refused") {
-  TestBlock main;
-  main.apply("CUSTOM", {}, {int8, {dynamic}}, {{"operator_name", "a"}, {"domain_name", "b"}});
-  check_breaks("limit.dynamic_shape", main.graph());
+  Builder main = Builder::unchecked();
+  main.append("CUSTOM", {}, {int8, {dynamic}}, {{"operator_name", "a"}, {"domain_name", "b"}});
+  check_breaks("limit.dynamic_shape", main.build());
 }
 
 TEST_CASE("a graph's needs are those of its rows, and a target must meet them") {
-  TestBlock main;
-  main.apply("ADD", {main.input(pair), "t0"}, pair);
-  Graph graph = main.graph();
+  Builder main = Builder::unchecked();
+  const Symbol x = main.input(pair);
+  main.append("ADD", {x, x}, pair);
+  Graph graph = main.build();
   CHECK(to_string(analysed(graph).needs) == "PRO-INT or PRO-FP");
   CHECK(analysed(graph).fits_8k);
 
   const TensorType deep{int16, Shape(7, 1)};
-  main.apply("TABLE", {main.input(deep), main.input({int16, {513}})}, {int32, deep.shape});
-  graph = main.graph();
+  main.append("TABLE", {main.input(deep), main.input({int16, {513}})}, {int32, deep.shape});
+  graph = main.build();
   const Analysis analysis = analysed(graph);
   CHECK(to_string(analysis.needs) == "PRO-INT and EXT-INT16 and EXT-DYNAMIC");
   CHECK_FALSE(analysis.fits_8k);
