@@ -55,10 +55,9 @@ class Writer {
     }
     const Version& v = graph.version;
     const auto version = tosa::CreateVersion(builder_, v.major, v.minor, v.patch, v.draft);
+    const uint64_t features = graph.compatibility_features | features_used_;
     const auto compatibility =
-        graph.compatibility_features == 0
-            ? 0
-            : tosa::CreateSerializationCompatibility(builder_, 0, graph.compatibility_features);
+        features == 0 ? 0 : tosa::CreateSerializationCompatibility(builder_, 0, features);
     tosa::FinishTosaGraphBuffer(
         builder_, tosa::CreateTosaGraphDirect(builder_, version, &regions, 0, compatibility));
 
@@ -75,6 +74,11 @@ class Writer {
                        "a .tosa file holds at most 2 GB apart from its large constants");
     }
     return write_bytes(builder_, bytes);
+  }
+
+  // A reader that lacks the feature would skip its fields, and run another graph.
+  void use(tosa::CompatibilityFeature feature) {
+    features_used_ |= 1U << static_cast<int>(feature);
   }
 
   struct Placed {
@@ -94,6 +98,7 @@ class Writer {
     const auto name = builder_.CreateString(tensor.name);
     const auto shape = builder_.CreateVector(to_int32(tensor.type.shape));
     const bool has_scales = is_block_scaled(tensor.type.dtype);
+    if (has_scales) use(tosa::CompatibilityFeature::MXFP);
     const auto [values, scales] =
         has_scales ? split_packed(tensor.type, tensor.data) : std::pair{tensor.data, Bytes()};
     const Placed elements = place(values);
@@ -114,6 +119,11 @@ class Writer {
 
   Offset<tosa::TosaOperator> write_operator(const Operator& op) {
     const tosa::Op opcode = opcode_of(op.op);
+    const auto sign = op.attributes.find("input_unsigned");
+    if (opcode == tosa::Op::CAST && sign != op.attributes.end() &&
+        sign->second == AttributeValue(true)) {
+      use(tosa::CompatibilityFeature::CAST_INPUT_UNSIGNED);
+    }
     const auto kind = static_cast<tosa::Attribute>(opcode);
     const auto attributes =
         opcode == tosa::Op::UNKNOWN ? 0 : write_attributes(builder_, kind, op.attributes);
@@ -151,6 +161,7 @@ class Writer {
   std::optional<size_t> next_offset_;
   ConstantFilter filter_;
   std::vector<Bytes> outside_;
+  uint64_t features_used_ = 0;
 };
 
 }  // namespace

@@ -8,6 +8,7 @@
 
 #include "numeric/maths.h"
 #include "numeric/precision.h"
+#include "verif/accuracy/blocks.h"
 
 namespace assay {
 namespace {
@@ -181,7 +182,7 @@ void judge_blocks(const Tensor& result, const Expectation& expectation, Verdict&
   const Tensor wanted = expectation.reference.widened();
   const Precision p = Precision::of(result.dtype());
   const bool is_exact = std::holds_alternative<accuracy::Exact>(expectation.rule);
-  const double ulps = is_exact ? 0 : info(result.dtype()).values == DType::Fp8E4M3 ? 2 : 1;
+  const double ulps = is_exact ? 0 : block_value_ulps(info(result.dtype()).values);
   const auto* const values = given.data<double>();
   const auto* const references = wanted.data<double>();
   for (int64_t i = 0; i < verdict.elements; ++i) {

@@ -32,8 +32,8 @@ std::function<int64_t(int64_t)> place_in_sum(const DotProductSet& set, int posit
     };
   };
   if (set.op == "REDUCE_SUM") return along(set.axis);
-  if (set.op == "MATMUL") return along(position == 0 ? 2 : 1);
-  if (set.op.starts_with("MATMUL_T")) return along(2);
+  if (set.op == "MATMUL") return along(std::ssize(shape) - (position == 0 ? 1 : 2));
+  if (set.op.starts_with("MATMUL_T")) return along(std::ssize(shape) - 1);
   const int64_t per_first = element_count(shape) / (shape.empty() ? 1 : shape[0]);
   const bool depthwise = set.op == "DEPTHWISE_CONV2D";
   if (position == 1 && depthwise) {

@@ -6,6 +6,7 @@
 #include "core/text.h"
 #include "io/npy.h"
 #include "io/tosa_file.h"
+#include "verif/accuracy/blocks.h"
 #include "verif/descriptor/json_fields.h"
 #include "verif/descriptor/test_case.h"
 
@@ -83,6 +84,8 @@ void write_test(const TestToWrite& test, const Path& folder, OutputFiles& files)
         of_scales["shape"] = value.scales().shape();
       }
       rule["scale_tensor_name"] = scales;
+      if (rule.contains("ulp_info"))
+        rule["ulp_info"]["ulp"] = block_value_ulps(value.values().dtype());
     }
     descriptor["meta"]["compliance"]["version"] = "1.2";
     descriptor["meta"]["compliance"]["tensors"][entry.outputs[i]] = std::move(rule);

@@ -59,14 +59,15 @@ TEST_CASE("a graph comes back from its file as it was, in either version") {
        {Version{1, 0, 0, false}, Version{1, 0, 2, true}, Version{1, 1, 0, true}}) {
     Graph graph = varied_graph();
     graph.version = version;
-    graph.compatibility_features = version.minor == 1 ? 2 : 0;
+    graph.compatibility_features = version.minor == 1 ? 4 : 0;
     graph.blocks[1].tensors.push_back({"scaled",
                                        {DType::BlockFp4E2M1, {32}},
                                        Bytes("sixteen of these"
                                              "s")});
     const Graph read = parse_tosa(serialise_tosa(graph), "m.tosa");
     CHECK(read.version == version);
-    CHECK(read.compatibility_features == graph.compatibility_features);
+    // The block-scaled tensor adds the feature MXFP.
+    CHECK(read.compatibility_features == (graph.compatibility_features | 2));
     CHECK((read.blocks == graph.blocks));
   }
 }

@@ -26,7 +26,9 @@ using IndexedRows = TypeRows<
 struct ByIndex : OperatorDefaults {
   static constexpr std::array types{"index_t", "in_out_t"};
   using Rows =
-      TypeRows<IndexedRows<pro_int>, Row<any_profile & in_draft, Int32, AnyOf<narrow_integers>>>;
+      TypeRows<IndexedRows<pro_int>, Row<any_profile & in_draft, Int32, AnyOf<narrow_integers>>,
+               // Arm's tools have these beyond the draft.
+               Row<deduce_ext, AnyOf<index_types>, AnyOf<block_scaled_types>>>;
   static constexpr Operand indices{"indices", "index_t", "[N,W]"};
 
   static int64_t index_at(const Tensor& indices, int64_t i) {
