@@ -20,4 +20,4 @@ set_source_files_properties(${simd_sources} PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   SKIP_UNITY_BUILD_INCLUSION ON)
 
-assay_tests(kernels SOURCES tests/tuned_test.cpp)
+assay_tests(kernels SOURCES tests/draft_tuned_test.cpp tests/tuned_test.cpp)

@@ -22,7 +22,6 @@ TEST_SUITE("~coverage") {
   TEST_CASE("a test checks the result of every type row") {
     for (const Declaration& op : all_operators()) {
       for (size_t row = 0; row < op.rows.size(); ++row) {
-        if (op.rows[row].needs.draft) continue;
         CHECK_MESSAGE(coverage().rows.contains({std::string(op.name), row}), op.name, " row ", row);
       }
     }
@@ -31,15 +30,11 @@ TEST_SUITE("~coverage") {
   TEST_CASE("a test breaks every rule of every operator, and every general rule") {
     for (const Declaration& op : all_operators()) {
       for (const Rule* rule : op.rules) {
-        if (op.since_minor() > 0 || rule->id.ends_with("_int64") ||
-            rule->id.find(".block_") != std::string_view::npos)
-          continue;
         CHECK_MESSAGE(coverage().rules.contains({std::string(op.name), std::string(rule->id)}),
                       op.name, " ", rule->id);
       }
     }
     for (const Rule* rule : rule::general) {
-      if (rule == &rule::whole_blocks) continue;
       CHECK_MESSAGE(coverage().rules.contains({"", std::string(rule->id)}), rule->id);
     }
   }
