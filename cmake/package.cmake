@@ -4,8 +4,9 @@ include(GNUInstallDirs)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/assay)
 # assay::headers serves libraries of CUSTOM operators, which link to nothing.
-add_library(headers INTERFACE)
-install(TARGETS assay_library headers EXPORT assay INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+add_library(assay_headers INTERFACE)
+set_target_properties(assay_headers PROPERTIES EXPORT_NAME headers)
+install(TARGETS assay_library assay_headers EXPORT assay INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(EXPORT assay NAMESPACE assay:: FILE assay-config.cmake DESTINATION ${package_folder})
 write_basic_package_version_file(assay-config-version.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/assay-config-version.cmake DESTINATION ${package_folder})

@@ -7,6 +7,6 @@ from pathlib import Path
 
 
 def main() -> None:
-    program = Path(__file__).parent / "tosa_assay" / "bin" / "assay"
+    program = str(Path(__file__).parent / "tosa_assay" / "bin" / "assay")
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would keep that.
     os.execv(program, [program, *sys.argv[1:]])

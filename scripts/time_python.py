@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tosa_reference_model as arm  # type: ignore[import-not-found]
+import tosa_reference_model as arm
 
 import tosa_assay
 from tosa_assay import tosa_reference_model as drop_in
@@ -34,10 +34,11 @@ def race(name: str, graph: bytes, inputs: list[Any], number: int, repeat: int) -
 
     # The drop-in keeps its last few graphs. Trailing zeros make the same graph a new one.
     unseen = itertools.cycle([graph + bytes(8 * count) for count in range(1, 13)])
-    for case, call in [
-        ("loading each time", lambda: drop_in.run(next(unseen), inputs)),
-        ("the same graph again", partial(drop_in.run, graph, inputs)),
-    ]:
+    cases: dict[str, Callable[[], object]] = {
+        "loading each time": lambda: drop_in.run(next(unseen), inputs),
+        "the same graph again": partial(drop_in.run, graph, inputs),
+    }
+    for case, call in cases.items():
         ours = microseconds(call, number, repeat)
         print(f"  Assay, {case}: {ours:.1f} us, {theirs / ours:.1f} times as fast")
 

@@ -8,7 +8,8 @@ module testbench;
 
   // The elements of a .npy file are its last bytes.
   function automatic int open_elements(string path, longint count);
-    int file = $fopen(path, "rb");
+    int file;
+    file = $fopen(path, "rb");
     if (file == 0 || $fseek(file, 0, 2) != 0) $fatal(1, "cannot read %s", path);
     void'($fseek(file, $ftell(file) - int'(count), 0));
     return file;

@@ -1,4 +1,4 @@
-"""Finds the fault of a vendor that is a Python function. Usage: compare_vendor.py examples/stripes"""
+"""Finds the fault in a vendor's Python function. Usage: compare_vendor.py examples/stripes"""
 
 import sys
 from typing import Any

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-import tosa_assay.tosa_reference_model
+import tosa_assay
 
 tosa_assay.tosa_reference_model.install()
 
 
 def written_for_arm(folder: Path) -> None:
-    import tosa_reference_model  # type: ignore[import-not-found]
+    import tosa_reference_model
 
     graph = (folder / "model.tosa").read_bytes()
     outputs, status = tosa_reference_model.run(graph, [np.load(folder / "image.npy")])

@@ -10,7 +10,7 @@ import tosa_assay.dask
 
 if __name__ == "__main__":
     # For a real cluster: Client("tcp://scheduler:8786"), and a folder that its workers share.
-    local = Client(  # type: ignore[no-untyped-call]
+    local = Client(
         n_workers=2,
         host="127.0.0.1",
         dashboard_address="127.0.0.1:0",

@@ -99,6 +99,8 @@ Tensor Loans::tensor(py::handle object, const TensorType& wanted, const std::str
   arrays_.push_back(array);
   TensorType type{wanted.dtype, shape_of(array)};
   if (holds_bits_of(array, wanted.dtype, is_unsigned)) {
+    // As for a .npy file, whose writer may not have had rank 0.
+    if (wanted.shape.empty() && !wanted.unranked && type.shape == Shape{1}) type.shape.clear();
     if (!wanted.admits(type) || !type.holds_elements()) throw mismatch(array, wanted, role);
     return {std::move(type), elements_of(array)};
   }

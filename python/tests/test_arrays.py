@@ -50,7 +50,7 @@ def test_misaligned_repeated_and_rank_0_arrays_are_read():
     misaligned = np.frombuffer(b"\0" + np.int32([1, 2, 3]).tobytes(), np.int32, offset=1)
     assert through("3xi32", misaligned).tolist() == [1, 2, 3]
     assert through("3xi32", np.broadcast_to(np.int32(4), 3)).tolist() == [4, 4, 4]
-    for scalar in np.array(2, np.float32), np.float32(2), 2.0, 2:
+    for scalar in np.array(2, np.float32), np.float32(2), np.float32([2]), 2.0, 2:
         assert_array_equal(through("f32", scalar), np.array(2, np.float32), strict=True)
 
 

@@ -62,7 +62,7 @@ def test_shapes_go_in_and_out_as_int64():
 
 def test_recent_graphs_are_told_apart():
     def adding(amount):
-        body = f"""%c = "tosa.const"() <{{values = dense<{amount}> : tensor<i32>}}> : () -> tensor<i32>
+        body = f"""%c = tosa.const {{values = dense<{amount}> : tensor<i32>}} : () -> tensor<i32>
             %y = tosa.add %x, %c : (tensor<i32>, tensor<i32>) -> tensor<i32>"""
         return bytearray(tosa_bytes(function({"x": "i32"}, {"y": "i32"}, body)))
 

@@ -4,7 +4,7 @@
 >>> [scores] = model.run(image)
 """
 
-from . import builder
+from . import builder, tosa_reference_model
 from ._native import Model, TensorInfo, __version__, load
 from .builder import *  # noqa: F403
 from .errors import Error, IllegalError, UnpredictableError, UnsupportedError, UnusableError
@@ -25,6 +25,7 @@ __all__ = [
     "generate",
     "load",
     "suite",
+    "tosa_reference_model",
     "verify",
 ]
 __all__ += builder.__all__

@@ -17,7 +17,7 @@ Report = dict[str, Any]
 
 
 def flags(options: dict[str, Any]) -> list[str]:
-    """`max_memory=5` becomes --max-memory=5, True a bare flag, and a list one flag for each entry."""
+    """`max_memory=5` becomes --max-memory=5, True a bare flag, and a list a flag for each."""
     words = []
     for name, given in options.items():
         flag = "--" + name.replace("_", "-")

@@ -84,10 +84,7 @@ def main() -> int:
     own, options = parser.parse_known_args()
     outputs = flags({"junit": own.junit, "html": own.html, "json": own.json})
     try:
-        with (
-            Client(own.scheduler) as client,  # type: ignore[no-untyped-call]
-            _finished(client, own.folder, options) as command,
-        ):
+        with Client(own.scheduler) as client, _finished(client, own.folder, options) as command:
             return subprocess.run([FOLDER / "assay", *command, *outputs]).returncode
     except (Error, OSError) as error:
         print(error, file=sys.stderr)

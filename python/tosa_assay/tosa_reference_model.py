@@ -2,7 +2,7 @@
 
 This line, before that module is first imported, puts Assay in its place:
 
-    import tosa_assay.tosa_reference_model; tosa_assay.tosa_reference_model.install()
+    import tosa_assay; tosa_assay.tosa_reference_model.install()
 """
 
 from __future__ import annotations
