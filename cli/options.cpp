@@ -8,6 +8,18 @@ CLI::Validator at_least(int64_t least) {
   return CLI::Range(least, std::numeric_limits<int64_t>::max()).description("");
 }
 
+void add_version(CLI::App& command, std::optional<Version>& version, const std::string& help) {
+  command
+      .add_option_function<std::string>(
+          "--tosa-version",
+          [&](const std::string& name) {
+            version = version_named(name);
+            if (!version) throw CLI::ValidationError("--tosa-version takes 1.0 or 1.1");
+          },
+          help)
+      ->type_name("1.0|1.1");
+}
+
 void add_model_options(CLI::App& command, ModelArguments& model) {
   command
       .add_option("MODEL", model.model,
@@ -17,15 +29,7 @@ void add_model_options(CLI::App& command, ModelArguments& model) {
   command.add_option("--shape", model.shapes, "Fix the dynamic dimensions of an input")
       ->type_name("NAME=1,224,224,3")
       ->allow_extra_args(false);
-  command
-      .add_option_function<std::string>(
-          "--tosa-version",
-          [&](const std::string& name) {
-            model.version = version_named(name);
-            if (!model.version) throw CLI::ValidationError("--tosa-version takes 1.0 or 1.1");
-          },
-          "The rules to apply (default: the file's; for MLIR, 1.1)")
-      ->type_name("1.0|1.1");
+  add_version(command, model.version, "The rules to apply (default: the file's; for MLIR, 1.1)");
   add_limits(command, model.options);
 }
 

@@ -27,6 +27,7 @@ struct CommandLine {
 
 CLI::Validator at_least(int64_t least);
 
+void add_version(CLI::App& command, std::optional<Version>& version, const std::string& help);
 // MODEL, --json, --shape, --tosa-version and the limits.
 void add_model_options(CLI::App& command, ModelArguments& model);
 // --max-memory, --max-iterations and --custom-ops: every command that may run a graph has them.

@@ -204,9 +204,19 @@ class Generate(VerificationTest):
             (["-o", "new", "--operators", "SUBB"], "SUBB"),
             (["-o", "new", "--operators", "SUB", "--profile", "REAL"], "REAL"),
             (["-o", "new", "--operators", "EXP", "--profile", "INT"], "no tests"),
+            (["-o", "new", "--operators", "ARGMIN"], "no tests"),
+            (["-o", "new", "--operators", "SUB", "--extension", "int64"], "int64"),
         ):
             self.assertIn(reason, self.assay("generate", *arguments, code=3))
         self.assertEqual(self.contents("."), before)
+
+    def test_only_a_suite_for_the_draft_has_its_rows(self):
+        for version, has_int64 in (("1.0", False), ("1.1", True)):
+            self.assay("generate", "-o", version, "--operators", "CLZ", "--tosa-version", version)
+            tests = sorted((self.folder / version / "operators" / "clz").iterdir())
+            self.assertEqual(any("int64" in test.name for test in tests), has_int64)
+            self.assertEqual(self.assay_json("inspect", tests[0])["version"][:3], version)
+            self.assay("suite", version)
 
 
 class Suite(VerificationTest):

@@ -8,7 +8,10 @@
 namespace assay::cli {
 namespace {
 
-constexpr Features extensions_of_1_0 = (ext_int64.all - 1) & ~profiles;
+// The draft's extensions have the bits from EXT-INT64's on.
+Features extensions_of(const Version& version) {
+  return (version.minor > 0 ? ~Features{0} : ext_int64.all - 1) & ~profiles;
+}
 
 Features features_named(const std::vector<std::string>& names, Features kind,
                         std::string_view option) {
@@ -87,6 +90,7 @@ void add_generate(CommandLine& line) {
       ->required()
       ->type_name("DIR");
   add_scope(command, generate);
+  add_version(command, generate.version, "The version to cover (default: 1.0)");
   command.add_option("--seed", generate.seed, "Chooses the data and some of the shapes")
       ->capture_default_str();
   command.add_option("--threads", generate.threads, "Default: one for each processor")
@@ -183,12 +187,12 @@ void add_plant(CommandLine& line) {
 
 }  // namespace
 
-Features Scope::device() const {
+Features Scope::device(const Version& version) const {
   const Features named = features_named(profiles, assay::profiles, "--profile");
   const bool everything = profiles.empty() && extensions.empty();
   return (profiles.empty() ? assay::profiles : named) |
-         (everything ? extensions_of_1_0
-                     : features_named(extensions, extensions_of_1_0, "--extension"));
+         (everything ? extensions_of(version)
+                     : features_named(extensions, extensions_of(version), "--extension"));
 }
 
 std::vector<std::string> Scope::operator_names() const {

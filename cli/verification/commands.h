@@ -26,7 +26,7 @@ struct Scope {
   std::vector<std::string> extensions;
   std::vector<std::string> operators;
 
-  Features device() const;
+  Features device(const Version& version = newest_version) const;
   std::vector<std::string> operator_names() const;  // in upper case
 };
 
@@ -35,6 +35,7 @@ struct GenerateArguments : Scope {
   uint64_t seed = 0;
   int threads = 0;
   bool json = false;
+  std::optional<Version> version;
 };
 
 struct SuiteArguments : Scope {

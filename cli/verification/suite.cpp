@@ -82,15 +82,16 @@ Json counts_json(const OutcomeCounts& counts) {
 Status generate(const GenerateArguments& arguments) {
   // Tests of another seed or scope would stay, and pass for part of this suite.
   std::error_code absent;
-  for (const char* group : {"operators", "graphs"}) {
+  for (const char* group : suite_groups) {
     if (std::filesystem::exists(Path(arguments.folder) / group, absent))
       throw unusable(arguments.folder,
                      "it already holds a suite; remove that, or name another folder");
   }
   const SuiteCoverage coverage = [&] {
     std::optional<Progress> progress;
-    return generate_suite({arguments.folder, arguments.device(), arguments.operator_names(),
-                           arguments.seed, arguments.threads},
+    const Version version = arguments.version.value_or(Version{});
+    return generate_suite({arguments.folder, arguments.device(version), arguments.operator_names(),
+                           arguments.seed, arguments.threads, version},
                           [&](size_t total) {
                             if (!progress) progress.emplace(total, "groups of tests");
                             progress->advance();
