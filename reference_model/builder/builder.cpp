@@ -32,6 +32,11 @@ Tensor stored_value(const WorkingGraph& work, const Argument& values, const Argu
   return tensor_from(values, keeps_int64 ? DType::Int64 : natural_type(values), "the constant");
 }
 
+WorkingGraph::Id local_variable(WorkingGraph& work, const Symbol& variable) {
+  if (work[work.id_of(variable)].declaration.variable) return work.local(variable);
+  throw mistake("\"{}\" is not a variable", variable.name());
+}
+
 // Arm's model runs a variable's accesses only when they are spelled as IDENTITY.
 WorkingGraph::Ids access_variable(WorkingGraph& work, const std::string& op, WorkingGraph::Id from,
                                   WorkingGraph::Id to) {
@@ -104,7 +109,7 @@ void Builder::output(const Argument& value, const std::string& name) {
 
 Symbol Builder::constant(const Argument& values, const Argument& dtype) {
   if (const auto* symbol = values.as<Symbol>(); symbol != nullptr && dtype.is_empty()) {
-    return *symbol;
+    return work_->symbol(work_->id_of(*symbol));
   }
   return work_->symbol(work_->constant(stored_value(*work_, values, dtype)));
 }
@@ -128,14 +133,14 @@ Symbol Builder::variable(const std::string& name, const Argument& initial, const
 }
 
 Symbol Builder::variable_read(const Symbol& variable) {
-  const WorkingGraph::Id source = work_->local(variable);
+  const WorkingGraph::Id source = local_variable(*work_, variable);
   return work_->symbol(
       access_variable(*work_, "VARIABLE_READ", source, work_->declare(variable.type())).front());
 }
 
 void Builder::variable_write(const Symbol& variable, const Argument& value) {
   const WorkingGraph::Id source = work_->local(symbol_from(*this, value, variable.dtype()));
-  access_variable(*work_, "VARIABLE_WRITE", source, work_->local(variable));
+  access_variable(*work_, "VARIABLE_WRITE", source, local_variable(*work_, variable));
 }
 
 Symbol Builder::op(const std::string& name, const Arguments& arguments,

@@ -149,6 +149,9 @@ const std::string& text_from(const Argument& argument, std::string_view what) {
 
 DType dtype_from(const Argument& argument, std::string_view what) {
   const std::string& name = text_from(argument, what);
+  static const std::map<std::string_view, DType> numpy_names{
+      {"float32", DType::Fp32}, {"float16", DType::Fp16}, {"bfloat16", DType::Bf16}};
+  if (numpy_names.contains(name)) return numpy_names.at(name);
   const std::optional<DType> dtype = dtype_named(name);
   if (dtype && dtype != DType::Fp64 && dtype != DType::BlockFp64) return *dtype;
   throw mistake("{} is \"{}\", which is not a type of TOSA such as int8, fp32 or bool", what, name);

@@ -177,6 +177,8 @@ class OperatorCall {
         if (output.kind == Operand::Optional && types[output.type] == DType::Unknown) continue;
         results.push_back({.dtype = *types[output.type], .unranked = true});
       }
+      // If no row gives the stated type, the check must see it and say so.
+      if (!argument("dtype").is_empty()) results[0].dtype = dtype_from(argument("dtype"), "dtype");
       return results;
     }
     for (const Argument& result : items_from(argument("outputs"), "outputs")) {

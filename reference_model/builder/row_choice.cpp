@@ -103,9 +103,9 @@ std::vector<TypeChoice> choose_types(const Declaration& op, const Version& versi
     }
   }
   if (choices.empty()) {
-    for (auto bound = bindings.rbegin(); bound != bindings.rend(); ++bound) {
-      nearest.types[bound->first] = bound->second;
-    }
+    // Where operands disagree, the first decides.
+    for (size_t i = bindings.size(); i-- > 0;)
+      nearest.types[bindings[i].first] = bindings[i].second;
     return {nearest};
   }
 

@@ -184,11 +184,12 @@ void WorkingGraph::write_blocks(size_t index, std::vector<Block>& blocks) const 
   const auto is_needed = [&](Id id) { return needed.contains(id); };
 
   std::deque<const Step*> steps;
-  for (auto step = source.steps.rbegin(); step != source.steps.rend(); ++step) {
+  for (size_t i = source.steps.size(); i-- > 0;) {
+    const Step* step = &source.steps[i];
     if (is_checked && !step->is_kept && std::ranges::none_of(step->outputs, is_needed)) continue;
     needed.insert(step->inputs.begin(), step->inputs.end());
     needed.insert(step->outputs.begin(), step->outputs.end());
-    steps.push_front(&*step);
+    steps.push_front(step);
   }
 
   Block block{.name = source.name,

@@ -138,11 +138,10 @@ Symbol Builder::pad_backward(const Symbol& grad, const Argument& pairs, const st
     return boxed(grad, start, shape);
   }
 
-  const std::vector<Extension> extensions = extensions_of(shape, amounts, pad_mode_named(mode));
+  std::vector<Extension> extensions = extensions_of(shape, amounts, pad_mode_named(mode));
+  std::ranges::reverse(extensions);
   Symbol result = converted(grad, working_type(*this, "REDUCE_SUM", grad.dtype()));
-  for (auto last = extensions.rbegin(); last != extensions.rend(); ++last) {
-    result = folded_back(result, *last);
-  }
+  for (const Extension& extension : extensions) result = folded_back(result, extension);
   return converted(result, grad.dtype());
 }
 

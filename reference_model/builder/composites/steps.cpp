@@ -22,7 +22,7 @@ Symbol with_shape(const Symbol& x, const Shape& shape) {
 
   // Going back to the source leaves a chain of reshapes as one.
   const WorkingGraph::Id id = work.local(x);
-  const Symbol source = work.symbol(work[id].elements_of.value_or(id));
+  Symbol source = work.symbol(work[id].elements_of.value_or(id));
   if (shape == source.shape()) return source;
   Symbol result = builder.op("RESHAPE", {source, shape});
   work[work.id_of(result)].elements_of = work.id_of(source);

@@ -6,7 +6,6 @@
 
 #include "builder/composites/steps.h"
 #include "builder/literals.h"
-#include "builder/working_graph.h"
 
 namespace assay {
 
@@ -30,7 +29,7 @@ class Composite::Given {
 
   const Argument& operator[](size_t i) const { return arguments_[i]; }
 
-  Symbol first() const { return own(builder_.constant(arguments_[0])); }
+  Symbol first() const { return builder_.constant(arguments_[0]); }
 
   // Plain numbers take the type of the tensors beside them.
   Symbols tensors() const {
@@ -39,7 +38,7 @@ class Composite::Given {
         items, [](const Argument& item) { return fixed_type(item).has_value(); });
     const DType dtype = natural_type(typed != items.end() ? *typed : arguments_[0]);
     Symbols symbols;
-    for (const Argument& item : items) symbols.push_back(own(symbol_from(builder_, item, dtype)));
+    for (const Argument& item : items) symbols.push_back(symbol_from(builder_, item, dtype));
     return symbols;
   }
 
@@ -50,11 +49,6 @@ class Composite::Given {
   std::string mode(size_t i) const { return arguments_[i].is_empty() ? "constant" : text(i); }
 
  private:
-  Symbol own(const Symbol& symbol) const {
-    WorkingGraph& work = WorkingGraph::of(builder_);
-    return work.symbol(work.id_of(symbol));
-  }
-
   Builder& builder_;
   std::vector<std::string_view> names_;
   Arguments arguments_;
