@@ -1,8 +1,12 @@
-"""Times the Python package, and its drop-in against Arm's module from tosa-tools."""
+"""Times the Python package, and its drop-in against Arm's module from tosa-tools.
+
+The times are CPU times, which other work disturbs least, so run it on one core: taskset -c 0.
+"""
 
 import argparse
 import itertools
 import json
+import time
 import timeit
 from collections.abc import Callable
 from functools import partial
@@ -23,7 +27,11 @@ ADD = b"""func.func @main(%a: tensor<4x4xf32>, %b: tensor<4x4xf32>) -> tensor<4x
 
 def microseconds(call: Callable[[], object], number: int, repeat: int) -> float:
     """The fastest of `repeat` batches."""
-    return min(timeit.repeat(call, number=number, repeat=repeat)) / number * 1e6
+    return (
+        min(timeit.repeat(call, timer=time.process_time, number=number, repeat=repeat))
+        / number
+        * 1e6
+    )
 
 
 def race(name: str, graph: bytes, inputs: list[Any], number: int, repeat: int) -> None:
@@ -52,12 +60,12 @@ def main() -> None:
     x = np.ones((4, 4), np.float32)
     whole = microseconds(partial(model.run, x, x), 200, 500)
     print(f"model.run on one ADD, with the C++ call: {whole:.2f} us")
-    race("One ADD", model.to_bytes(), [x, x], 20, 200)
+    race("One ADD", model.to_bytes(), [x, x], 50, 100)
 
     for folder in networks:
         test = json.loads((folder / "desc.json").read_text())
         inputs = [np.load(folder / file) for file in test["ifm_file"]]
-        race(folder.name, (folder / test["tosa_file"]).read_bytes(), inputs, 1, 12)
+        race(folder.name, (folder / test["tosa_file"]).read_bytes(), inputs, 1, 8)
 
 
 if __name__ == "__main__":

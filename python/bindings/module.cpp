@@ -17,9 +17,9 @@ void raise_current_failure() {
   py::set_error(py::type::of(error), error);
 }
 
-void translate(std::exception_ptr exception) {  // NOLINT(performance-unnecessary-value-param)
+void translate(std::exception_ptr exception) {
   try {
-    std::rethrow_exception(exception);
+    std::rethrow_exception(std::move(exception));
   } catch (const Error&) {
     raise_current_failure();
   } catch (const std::system_error&) {
