@@ -87,8 +87,10 @@ def test_a_vendor_that_cannot_start_is_an_error(client, suite):
         tosa_assay.dask.suite(client, suite, vendor="./no-such-program")
 
 
-def test_the_command_line_gives_the_same_report(client, suite):
+def test_the_command_line_gives_the_same_report(client, suite, tmp_path):
     command = [sys.executable, "-m", "tosa_assay.dask", suite, "--json", "--operators", "sub"]
+    command += ["--html", tmp_path / "suite.html"]
     done = subprocess.run([*command, "--scheduler", client.scheduler.address], capture_output=True)
     assert done.returncode == 0
     assert json.loads(done.stdout) == tosa_assay.suite(suite, operators="sub")
+    assert "SUB" in (tmp_path / "suite.html").read_text()
