@@ -64,12 +64,9 @@ def inject(fault, block):
     elif kind == "fused-bias-dropped":
         for convolution, _ in list(block.fused(*op_name.split("+"))):
             block.change_constant(convolution, 2, lambda value, i: 0)
-    elif kind == "fused-rounds-once":
-        for _, rescale in block.fused(op_name, "RESCALE"):
-            rescale["attribute"]["rounding_mode"] = "SINGLE_ROUND"
-    elif kind == "fused-crash" and any(block.fused(*op_name.split("+"))):
-        os.kill(os.getpid(), signal.SIGKILL)
-    elif kind == "crash" and block.named(op_name):
+    elif kind == "crash" and (
+        any(block.fused(*op_name.split("+"))) if "+" in op_name else block.named(op_name)
+    ):
         os.kill(os.getpid(), signal.SIGKILL)
     elif kind == "reject" and block.named(op_name):
         print(f"<b>no {op_name} here</b>", file=sys.stderr)

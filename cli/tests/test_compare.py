@@ -137,6 +137,11 @@ class Locating(CompareTest):
         self.assertEqual([each["tensor"] for each in report["group"]], ["sums", "scaled"])
         self.assert_has(report, operator="RESCALE", cause=None, reproducer_operators=2)
 
+    def test_a_crash_that_needs_fusion_is_the_smallest_group(self):
+        report = self.compare(EXAMPLE, "--vendor", faulty("crash:CLAMP+MAX_POOL2D"))
+        self.assertEqual([each["operator"] for each in report["group"]], ["CLAMP", "MAX_POOL2D"])
+        self.assert_has(report, failure="crash", reproducer_elements=2)
+
     def test_all_lists_each_faulty_operator_with_a_reproducer_of_each_kind(self):
         vendor = faulty("bias-of-channel-2:CONV2D,crash:MAX_POOL2D")
         first = self.compare(EXAMPLE, "--vendor", vendor)
@@ -300,7 +305,8 @@ class Explain(CompareTest):
     def test_table_shows_its_index_and_fraction(self):
         entries = ", ".join(str(10 * i) for i in range(513))
         model = f"""func.func @main(%x: tensor<1xi16>) -> tensor<1xi32> {{
-          %t = "tosa.const"() {{values = dense<[{entries}]> : tensor<513xi16>}} : () -> tensor<513xi16>
+          %t = "tosa.const"() {{values = dense<[{entries}]> : tensor<513xi16>}}
+              : () -> tensor<513xi16>
           %y = tosa.table %x, %t : (tensor<1xi16>, tensor<513xi16>) -> tensor<1xi32>
           return %y : tensor<1xi32>
         }}"""

@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "ops/registry.h"
 #include "testing/support.h"
 #include "verif/explain/worksheet.h"
 #include "verif/tests/generated.h"
@@ -17,7 +16,9 @@ bool is_same_number(const Number& a, const Number& b) {
 TEST_CASE("the steps of an explanation end at the value that the graph gives") {
   Random random(3);
   std::set<std::string> explained;
-  for (const auto& entry : generated_specimens()) {
+  std::map<std::string, Specimen> specimens = generated_specimens(newest_version);
+  specimens.insert(generated_specimens().begin(), generated_specimens().end());
+  for (const auto& entry : specimens) {
     const auto& [graph, inputs] = entry.second;
     const std::vector<Tensor> outputs = Session(graph, one_thread).run(inputs);
     const size_t output = random.between(0, std::ssize(outputs) - 1);
@@ -32,7 +33,7 @@ TEST_CASE("the steps of an explanation end at the value that the graph gives") {
       FAIL_CHECK(entry.first, " gives ", to_string(expected), ":\n", explanation.text());
     if (!explanation.steps.empty()) explained.insert(explanation.op->op);
   }
-  CHECK(explained.size() >= 70);
+  CHECK(explained.size() >= 80);
 }
 
 }  // namespace

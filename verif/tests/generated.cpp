@@ -1,5 +1,6 @@
 #include "verif/tests/generated.h"
 
+#include "ops/registry.h"
 #include "testing/support.h"
 #include "verif/generate/generate.h"
 #include "verif/suite/suite.h"
@@ -11,7 +12,13 @@ const std::map<std::string, Specimen>& generated_specimens(const Version& versio
   auto& specimens = by_version[version.minor];
   if (!specimens.empty()) return specimens;
   const TemporaryFolder folder;
-  generate_suite({.folder = folder / "suite", .device = ext_int64.all - 1, .seed = 5});
+  SuiteRequest request{
+      .folder = folder / "suite", .device = ~Features{0}, .seed = 5, .version = version};
+  for (const Declaration& op : all_operators()) {
+    if (version.minor > 0 && (op.since_minor() > 0 || op.name == "MATMUL" || op.name == "RESIZE"))
+      request.operators.emplace_back(op.name);
+  }
+  generate_suite(request);
   const Suite suite(folder / "suite", {});
   for (const std::string& name : suite.names) {
     const TestCase test = suite.test(name);

@@ -7,7 +7,8 @@
 
 namespace assay::testing {
 
-// By name. The suite of each version is made once.
+// By name. Each suite is made once. That of the draft has only the operators that are new in it, or
+// much changed.
 const std::map<std::string, Specimen>& generated_specimens(const Version& version = {});
 
 inline const Options one_thread{.threads = 1};
