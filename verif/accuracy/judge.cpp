@@ -13,10 +13,9 @@
 namespace assay {
 namespace {
 
-using Finding = ElementFinding;
-
 // tosa_reference_check_fp_bnd, with the error allowed towards zero given apart.
-Finding within(const Precision& p, double value, double reference, double away, double towards) {
+ElementFinding within(const Precision& p, double value, double reference, double away,
+                      double towards) {
   const bool is_below = (reference < 0) == (value > reference);
   const double allowed = is_below ? towards : away;
   if (std::isnan(reference)) return {std::isnan(value) || !p.has_nan, 0};
@@ -45,13 +44,13 @@ struct FloatJudge {
   double error_sum = 0;  // of a dot product, in its own units
   double error_squares = 0;
 
-  Finding allow(double error) const { return within(p, value, reference, error, error); }
+  ElementFinding allow(double error) const { return within(p, value, reference, error, error); }
 
-  Finding operator()(accuracy::Exact /*rule*/) const { return allow(0); }
-  Finding operator()(accuracy::Range /*rule*/) const { return allow(0); }
-  Finding operator()(accuracy::Precomputed /*rule*/) const { return allow(bound); }
+  ElementFinding operator()(accuracy::Exact /*rule*/) const { return allow(0); }
+  ElementFinding operator()(accuracy::Range /*rule*/) const { return allow(0); }
+  ElementFinding operator()(accuracy::Precomputed /*rule*/) const { return allow(bound); }
 
-  Finding operator()(accuracy::Ulp rule) const {
+  ElementFinding operator()(accuracy::Ulp rule) const {
     if (dtype == DType::Fp8UE8M0 && std::isnan(reference)) return {true, HUGE_VAL};
     const double ulp = p.ulp(reference);
     return within(p, value, reference, rule.ulp * ulp,
@@ -59,7 +58,7 @@ struct FloatJudge {
   }
 
   // An infinite reference, or one at an infinite input, is in the operator's table of exact cases.
-  Finding operator()(const accuracy::AbsoluteError& rule) const {
+  ElementFinding operator()(const accuracy::AbsoluteError& rule) const {
     if (std::isinf(reference) || !std::isfinite(bound)) return allow(0);
     const double error =
         rule.bound_as_magnitude
@@ -68,7 +67,7 @@ struct FloatJudge {
     return allow(std::max(error, rule.minimum));
   }
 
-  Finding operator()(accuracy::Product rule) {
+  ElementFinding operator()(accuracy::Product rule) {
     if (growth < 0) {
       growth =
           maths::pow(1 + std::ldexp(1.0, -p.fraction_bits - 1), static_cast<double>(rule.factors)) -
@@ -77,16 +76,16 @@ struct FloatJudge {
     return allow(std::max(std::abs(reference), p.normal_min) * growth);
   }
 
-  Finding operator()(const accuracy::RelativeToLargest& rule) const {
+  ElementFinding operator()(const accuracy::RelativeToLargest& rule) const {
     return allow(std::max(p.error_bound(rule.largest, rule.ulp), rule.largest * rule.scale));
   }
 
-  Finding operator()(accuracy::FromBlock /*rule*/) const {
+  ElementFinding operator()(accuracy::FromBlock /*rule*/) const {
     if (!std::isfinite(reference) || reference == 0) return allow(0);
     return allow(std::max(p.ulp(reference / bound) * bound, p.normal_min));
   }
 
-  Finding operator()(accuracy::SpecialValues /*rule*/) const {
+  ElementFinding operator()(accuracy::SpecialValues /*rule*/) const {
     if (std::isnan(reference)) return {std::isnan(value), 0};
     if (std::isnan(value)) return {std::isnan(bound), 0};
     const bool same_sign =
@@ -95,7 +94,7 @@ struct FloatJudge {
   }
 
   // tosa_reference_check_dotproduct
-  Finding operator()(const accuracy::DotProduct& rule) {
+  ElementFinding operator()(const accuracy::DotProduct& rule) {
     const double half_ulp = std::ldexp(1.0, -1 - p.fraction_bits);
     const double overflow = p.normal_max + p.ulp(p.normal_max) / 2;
     if (std::isnan(reference)) return {std::isnan(value), 0};
@@ -114,7 +113,7 @@ struct FloatJudge {
 // Counts failures, and keeps the element with the greatest error in proportion to its bound.
 class Tally {
  public:
-  Tally(Verdict& verdict, std::vector<Finding>* each) : verdict_(verdict), each_(each) {}
+  Tally(Verdict& verdict, std::vector<ElementFinding>* each) : verdict_(verdict), each_(each) {}
 
   void pass(double allowed) {
     if (each_ != nullptr) each_->push_back({true, allowed});
@@ -135,7 +134,7 @@ class Tally {
 
  private:
   Verdict& verdict_;
-  std::vector<Finding>* each_;
+  std::vector<ElementFinding>* each_;
   std::tuple<bool, double, double> worst_;
 };
 
@@ -162,7 +161,7 @@ void judge_floats(const Tensor& result, const Expectation& expectation, Verdict&
     judge.value = values.data<double>()[i];
     judge.reference = references.data<double>()[i];
     if (bounds.has_data()) judge.bound = bounds.data<double>()[i];
-    const Finding finding = std::visit(judge, expectation.rule);
+    const ElementFinding finding = std::visit(judge, expectation.rule);
     tally.add(finding.passes, std::abs(judge.value - judge.reference), finding.allowed, [&] {
       return JudgedElement{index_of(result.shape(), i), judge.value, judge.reference,
                            finding.allowed,

@@ -26,8 +26,9 @@ Error no_such_tensor(const Graph& graph, const std::string& name) {
   for (const Operator& op : graph.entry().operators) {
     if (!op.inputs.empty()) names.insert(names.end(), op.outputs.begin(), op.outputs.end());
   }
-  std::ranges::stable_partition(
-      names, [&](const std::string& other) { return other.find(name) != std::string::npos; });
+  std::stable_partition(names.begin(), names.end(), [&](const std::string& other) {
+    return other.find(name) != std::string::npos;
+  });
   return unknown_name(name, names, "tensor", graph.file);
 }
 
