@@ -40,9 +40,9 @@ bool is_moved(const WrongElements& wrong, FunctionRef<int64_t(int64_t)> source) 
 int64_t before_transposing(const Shape& shape, const Shape& strides, const Shape& perms,
                            int64_t offset) {
   int64_t source = 0;
-  for (auto axis = perms.rbegin(); axis != perms.rend(); ++axis) {
-    source += offset % shape[*axis] * strides[*axis];
-    offset /= shape[*axis];
+  for (size_t i = perms.size(); i-- > 0;) {
+    source += offset % shape[perms[i]] * strides[perms[i]];
+    offset /= shape[perms[i]];
   }
   return source;
 }

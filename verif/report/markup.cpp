@@ -110,9 +110,10 @@ std::string shell_command(const std::vector<std::string>& words) {
 std::string table(const Cells& headings, const std::vector<Cells>& rows) {
   const auto row_of = [&](const Cells& cells, std::string_view tag) {
     std::string row = "<tr>";
-    for (size_t i = 0; i < cells.size(); ++i)
+    auto heading = headings.begin();
+    for (const std::string& cell : cells)
       row += fmt::format("<{0}{1}>{2}</{0}>", tag,
-                         headings[i].starts_with(' ') ? " class=\"number\"" : "", cells[i]);
+                         (heading++)->starts_with(' ') ? " class=\"number\"" : "", cell);
     return row + "</tr>\n";
   };
   std::string markup = "<div class=\"wide\"><table>\n" + row_of(headings, "th");

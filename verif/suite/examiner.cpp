@@ -8,7 +8,7 @@ namespace assay {
 
 Examiner::Examiner(const TestCase& test, Options options)
     : test_(test),
-      options_(options),
+      options_(std::move(options)),
       graph_(read_graph(test.descriptor().graph_path())),
       outputs_(test.descriptor().resolve(test.descriptor().outputs, "")) {
   options_.level = test.level();
