@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
 
 #include "core/text.h"
@@ -48,29 +47,47 @@ bool Needs::met_by(Features device) const { return (with_profiles(*this).all & ~
 
 Needs deduced_from(DType dtype) {
   using enum DType;
-  constexpr auto mapping = std::to_array<std::pair<DType, Needs>>({
-      {Int4, ext_int4},
-      {Int16, ext_int16},
-      {Int64, ext_int64},
-      {Fp16, pro_fp},
-      {Fp32, pro_fp},
-      {Bf16, ext_bf16},
-      {Fp8E4M3, ext_fp8e4m3},
-      {Fp8E5M2, ext_fp8e5m2},
-      {Fp8UE8M0, ext_mx_common},
-      {Fp4E2M1, ext_mx_fp4e2m1},
-      {Fp6E2M3, ext_mx_fp6e2m3},
-      {Fp6E3M2, ext_mx_fp6e3m2},
-      {MxInt8, ext_mx_int8},
-      {BlockFp8E4M3, ext_mx_common & ext_mx_fp8e4m3},
-      {BlockFp8E5M2, ext_mx_common & ext_mx_fp8e5m2},
-      {BlockFp4E2M1, ext_mx_common & ext_mx_fp4e2m1},
-      {BlockFp6E2M3, ext_mx_common & ext_mx_fp6e2m3},
-      {BlockFp6E3M2, ext_mx_common & ext_mx_fp6e3m2},
-      {BlockMxInt8, ext_mx_common & ext_mx_int8},
-  });
-  const auto* entry = std::ranges::find(mapping, dtype, &std::pair<DType, Needs>::first);
-  return entry != mapping.end() ? entry->second : Needs{};
+  switch (dtype) {
+    case Int4:
+      return ext_int4;
+    case Int16:
+      return ext_int16;
+    case Int64:
+      return ext_int64;
+    case Fp16:
+    case Fp32:
+      return pro_fp;
+    case Bf16:
+      return ext_bf16;
+    case Fp8E4M3:
+      return ext_fp8e4m3;
+    case Fp8E5M2:
+      return ext_fp8e5m2;
+    case Fp8UE8M0:
+      return ext_mx_common;
+    case Fp4E2M1:
+      return ext_mx_fp4e2m1;
+    case Fp6E2M3:
+      return ext_mx_fp6e2m3;
+    case Fp6E3M2:
+      return ext_mx_fp6e3m2;
+    case MxInt8:
+      return ext_mx_int8;
+    case BlockFp8E4M3:
+      return ext_mx_common & ext_mx_fp8e4m3;
+    case BlockFp8E5M2:
+      return ext_mx_common & ext_mx_fp8e5m2;
+    case BlockFp4E2M1:
+      return ext_mx_common & ext_mx_fp4e2m1;
+    case BlockFp6E2M3:
+      return ext_mx_common & ext_mx_fp6e2m3;
+    case BlockFp6E3M2:
+      return ext_mx_common & ext_mx_fp6e3m2;
+    case BlockMxInt8:
+      return ext_mx_common & ext_mx_int8;
+    default:
+      return {};
+  }
 }
 
 Needs with_profiles(Needs needs) {
