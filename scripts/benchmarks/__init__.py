@@ -1,0 +1,1 @@
+"""Times Assay beside its peers, and beside what the machine can do."""
