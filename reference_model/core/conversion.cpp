@@ -1,33 +1,25 @@
 #include "core/conversion.h"
 
+#include <algorithm>
 #include <array>
+#include <bit>
+#include <cmath>
 
-#include "numeric/formats.h"
+#include "numeric/narrow_floats.h"
 #include "numeric/precision.h"
 
 namespace assay {
 namespace {
 
-// A double holds every value times any scale exactly.
-void decode(Isa isa, const Tensor& tensor, int64_t first, int64_t count, double* numbers) {
-  visit_format(tensor.dtype(), [&]<class T>(T) {
-    if constexpr (T::is_float) {
-      vectorised(isa, [codes = tensor.data<Storage<T>>() + first, count, numbers] {
-        for (int64_t i = 0; i < count; ++i) numbers[i] = T::load(codes[i]);
-      });
-    }
-  });
+template <class Number>
+void decode(Isa isa, const Tensor& tensor, int64_t first, int64_t count, Number* numbers) {
+  assay::decode(isa, tensor.dtype(), tensor.data() + first * tensor.element_size(), numbers, count);
 }
 
-void encode(Isa isa, const double* numbers, int64_t first, int64_t count, const Tensor& tensor) {
-  visit_format(tensor.dtype(), [&]<class T>(T) {
-    if constexpr (T::is_float) {
-      auto* const codes = reinterpret_cast<Storage<T>*>(tensor.buffer().get()) + first;
-      vectorised(isa, [codes, count, numbers] {
-        for (int64_t i = 0; i < count; ++i) codes[i] = T::store(T::narrow(numbers[i]));
-      });
-    }
-  });
+template <class Number>
+void encode(Isa isa, const Number* numbers, int64_t first, int64_t count, const Tensor& tensor) {
+  assay::encode(isa, tensor.dtype(), numbers, tensor.buffer().get() + first * tensor.element_size(),
+                count);
 }
 
 // Magnitudes are in the order of their bits, with NaN above them all.
@@ -49,8 +41,17 @@ void FloatConversion::run(Isa isa, int64_t first, int64_t last) const {
   constexpr int64_t most_blocks = 32;
   std::array<double, most_blocks * scale_block_size> numbers;
   std::array<double, most_blocks> scales;
+  std::array<float, numbers.size()> floats;
+  // A float holds every value, and a double every value times any scale.
+  const bool fits_floats = !from.scales.has_data() && !to.scales.has_data() &&
+                           from.values.dtype() != DType::Fp64 && to.values.dtype() != DType::Fp64;
   for (; first < last; first += std::ssize(numbers)) {
     const int64_t count = std::min(last - first, std::ssize(numbers));
+    if (fits_floats) {
+      decode(isa, from.values, first, count, floats.data());
+      encode(isa, floats.data(), first, count, to.values);
+      continue;
+    }
     const int64_t blocks = count / scale_block_size;
     decode(isa, from.values, first, count, numbers.data());
     if (from.scales.has_data()) {

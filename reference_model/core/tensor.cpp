@@ -1,9 +1,12 @@
 #include "core/tensor.h"
 
+#include <sys/mman.h>
+
 #include <new>
 
 #include "core/conversion.h"
 #include "numeric/formats.h"
+#include "numeric/narrow_floats.h"
 
 namespace assay {
 namespace {
@@ -18,9 +21,16 @@ Result element_as(const Tensor& tensor, int64_t offset) {
 }  // namespace
 
 Buffer allocate(int64_t bytes) {
-  constexpr std::align_val_t cache_line{64};
-  return {static_cast<std::byte*>(operator new(bytes, cache_line)),
-          [](std::byte* memory) { operator delete(memory, cache_line); }};
+  // Touching small pages for the first time costs more than most operators do.
+  constexpr int64_t huge_page = 2 << 20;
+  const bool is_large = bytes >= huge_page;
+  const auto alignment = static_cast<std::align_val_t>(is_large ? huge_page : 64);
+  Buffer buffer(static_cast<std::byte*>(operator new(bytes, alignment)),
+                [alignment](std::byte* memory) { operator delete(memory, alignment); });
+#ifdef MADV_HUGEPAGE
+  if (is_large) madvise(buffer.get(), bytes / huge_page * huge_page, MADV_HUGEPAGE);
+#endif
+  return buffer;
 }
 
 Tensor Tensor::uninitialised(TensorType type) {
@@ -85,9 +95,7 @@ Tensor Tensor::widened() const {
   if (!has_data() || type_.widened() == type_) return {type_.widened(), data_};
   if (is_block_scaled(dtype())) return with_scales(values().widened(), scales().widened());
   Tensor wide = uninitialised(type_.widened());
-  visit_format(dtype(), [&]<class T>(T) {
-    std::transform(data<Storage<T>>(), data<Storage<T>>() + size(), wide.data<double>(), T::load);
-  });
+  decode(available_isas().front(), dtype(), data(), wide.data<double>(), size());
   return wide;
 }
 

@@ -1,8 +1,8 @@
 set(simd_sources simd/rescale.cpp simd/sums.cpp)
 assay_layer(kernels
-  SOURCES broadcast.cpp checks.cpp convert.cpp fft.cpp fold.cpp strided_copy.cpp ${simd_sources}
-          tuned/depthwise.cpp tuned/finisher.cpp tuned/operands.cpp tuned/patches.cpp
-          tuned/product.cpp tuned/rescaler.cpp
+  SOURCES broadcast.cpp checks.cpp convert.cpp fft.cpp fold.cpp in_double.cpp resample.cpp
+          strided_copy.cpp ${simd_sources} tuned/depthwise.cpp tuned/finisher.cpp tuned/lookup.cpp tuned/operands.cpp
+          tuned/panels.cpp tuned/patches.cpp tuned/product.cpp tuned/rescaler.cpp
   USES assay_core Eigen3::Eigen)
 target_include_directories(assay_kernels SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 
@@ -20,4 +20,4 @@ set_source_files_properties(${simd_sources} PROPERTIES
   SKIP_PRECOMPILE_HEADERS ON
   SKIP_UNITY_BUILD_INCLUSION ON)
 
-assay_tests(kernels SOURCES tests/draft_tuned_test.cpp tests/tuned_test.cpp)
+assay_tests(kernels SOURCES tests/draft_tuned_test.cpp tests/tabulation_test.cpp tests/tuned_test.cpp)

@@ -5,6 +5,7 @@
 
 #include "kernels/strided_copy.h"
 #include "numeric/integer.h"
+#include "numeric/narrow_floats.h"
 
 namespace assay {
 namespace {
@@ -32,7 +33,7 @@ class Expansion {
     }
   }
 
-  const void* chunk(int64_t first, int64_t size) {
+  const std::byte* chunk(int64_t first, int64_t size) {
     if (axes_.empty()) return data_ + first * width_;
     if (period_ > 0) return buffer_.data() + first % period_ * width_;
     expand(first, size);
@@ -67,20 +68,32 @@ class Expansion {
 }  // namespace
 
 void for_each_chunk(Context& context, std::span<const Tensor* const> inputs, Tensor& output,
-                    int64_t cost, FunctionRef<bool(const Chunk&)> compute,
+                    NarrowFloats narrow, int64_t cost, FunctionRef<bool(const Chunk&)> compute,
                     FunctionRef<void(const Chunk&, Witness&)> explain) {
   const int64_t size = output.size();
+  const auto converts = [&](const Tensor& tensor) {
+    return narrow == NarrowFloats::AsFloats && is_narrow_float(tensor.dtype());
+  };
   const auto visit = [&](int64_t first, int64_t last, FunctionRef<bool(const Chunk&)> visitor) {
     std::array<Expansion, std::tuple_size_v<decltype(Chunk::inputs)>> expansions;
     for (size_t i = 0; i < inputs.size(); ++i) expansions.at(i).reset(*inputs[i], output.shape());
+    alignas(64) std::array<std::array<float, Chunk::max_size>, expansions.size() + 1> floats;
     for (int64_t number = first; number < last; ++number) {
       Chunk chunk{.first = number * Chunk::max_size};
       chunk.size = std::min(Chunk::max_size, size - chunk.first);
-      chunk.output = output.data() + chunk.first * output.element_size();
       for (size_t i = 0; i < inputs.size(); ++i) {
-        chunk.inputs[i] = expansions[i].chunk(chunk.first, chunk.size);
+        const std::byte* const elements = expansions[i].chunk(chunk.first, chunk.size);
+        chunk.inputs[i] = elements;
+        if (!converts(*inputs[i])) continue;
+        decode(context.isa(), inputs[i]->dtype(), elements, floats[i].data(), chunk.size);
+        chunk.inputs[i] = floats[i].data();
       }
+      std::byte* const results = output.data() + chunk.first * output.element_size();
+      chunk.output = converts(output) ? static_cast<void*>(floats.back().data()) : results;
       if (!visitor(chunk)) return false;
+      if (converts(output)) {
+        encode(context.isa(), output.dtype(), floats.back().data(), results, chunk.size);
+      }
     }
     return true;
   };
@@ -97,6 +110,16 @@ void for_each_chunk(Context& context, std::span<const Tensor* const> inputs, Ten
     return true;
   });
   witness.report(output.shape());
+}
+
+void for_each_chunk(Context& context, std::span<const Tensor* const> inputs, Tensor& output,
+                    int64_t cost, FunctionRef<void(const Chunk&)> compute) {
+  const auto succeed = [&](const Chunk& chunk) {
+    compute(chunk);
+    return true;
+  };
+  for_each_chunk(context, inputs, output, NarrowFloats::AsStored, cost, succeed,
+                 [](const Chunk&, Witness&) {});
 }
 
 }  // namespace assay

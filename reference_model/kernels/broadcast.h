@@ -20,10 +20,17 @@ struct Chunk {
   int64_t size;
 };
 
+// How a chunk holds the elements of a floating-point type that is narrower than fp32.
+enum class NarrowFloats : bool { AsStored, AsFloats };
+
 // Runs `compute` over the output, in parallel. If that fails anywhere, runs `explain` over all of
 // it in order and throws what it finds. `cost` is that of one element.
 void for_each_chunk(Context& context, std::span<const Tensor* const> inputs, Tensor& output,
-                    int64_t cost, FunctionRef<bool(const Chunk&)> compute,
+                    NarrowFloats narrow, int64_t cost, FunctionRef<bool(const Chunk&)> compute,
                     FunctionRef<void(const Chunk&, Witness&)> explain);
+
+// For work that cannot fail.
+void for_each_chunk(Context& context, std::span<const Tensor* const> inputs, Tensor& output,
+                    int64_t cost, FunctionRef<void(const Chunk&)> compute);
 
 }  // namespace assay

@@ -48,18 +48,21 @@ void map_elements(Context& context, std::span<const Tensor* const> inputs, Tenso
       definition(In::load(static_cast<const Storage<In>*>(chunk.inputs[I])[i])..., witness);
     }
   };
-  for_each_chunk(context, inputs, output, 2, compute, explain);
+  const NarrowFloats narrow =
+      (Out::is_float || ... || In::is_float) ? NarrowFloats::AsFloats : NarrowFloats::AsStored;
+  for_each_chunk(context, inputs, output, narrow, 2, compute, explain);
 }
 
 }  // namespace detail
 
 // output = definition(inputs..., check), with broadcasting. The definition takes one Value of each
-// format in `In`, returns a Value of `Out`, and must not branch on them.
+// format in `In`, returns a Value of `Out`, and must not branch on them. Fp32 stands for any
+// narrower type too, and the result is then rounded to it.
 template <class Out, class... In, class Definition>
 void map_elements(Context& context, std::span<const Tensor* const> inputs, Tensor& output,
                   const Definition& definition) {
-  detail::map_elements<Out, In...>(context, inputs, output, definition,
-                                   std::index_sequence_for<In...>{});
+  detail::map_elements<InFloat<Out>, InFloat<In>...>(context, inputs, output, definition,
+                                                     std::index_sequence_for<In...>{});
 }
 
 // The same, over the first inputs of a call.
@@ -67,33 +70,6 @@ template <class Out, class... In, class Definition>
 void map_elements(const Call& call, const Definition& definition) {
   map_elements<Out, In...>(call.context, call.inputs.first(sizeof...(In)), call.output(),
                            definition);
-}
-
-using DoubleFunction = void (*)(std::span<double> values, Isa isa);
-
-// output = function(input), computed in double and rounded once.
-template <class T>
-void map_in_double(const Call& call, DoubleFunction function) {
-  const Isa isa = call.context.isa();
-  const auto compute = [&](const Chunk& chunk) {
-    std::array<double, Chunk::max_size> buffer;
-    double* const values = buffer.data();
-    vectorised(isa, [chunk, values] {
-      View<double, 1>(values, chunk.size) =
-          ConstView<Storage<T>, 1>(static_cast<const Storage<T>*>(chunk.inputs[0]), chunk.size)
-              .unaryExpr([](Storage<T> element) -> double { return T::load(element); });
-    });
-    function({values, static_cast<size_t>(chunk.size)}, isa);
-    vectorised(isa, [chunk, values] {
-      View<Storage<T>, 1>(static_cast<Storage<T>*>(chunk.output), chunk.size) =
-          ConstView<double, 1>(values, chunk.size).unaryExpr([](double value) {
-            return T::store(T::narrow(value));
-          });
-    });
-    return true;
-  };
-  for_each_chunk(call.context, call.inputs.first(1), call.output(), 40, compute,
-                 [](const Chunk&, Witness&) {});
 }
 
 }  // namespace assay

@@ -3,8 +3,9 @@
 //
 // A Fold has three members:
 //   State start()
-//   State step(State state, Value<In> value, int64_t position, auto& check)
+//   State step(State state, Value<In> value, auto& check)
 //   Value<Out> finish(State state, int64_t count, auto& check)
+// A search has no `finish`. Its result is the position of the last term that changed its state.
 #pragma once
 
 #include <array>
@@ -25,31 +26,29 @@ struct Accumulation {
   Combine combine;
 
   State start() const { return initial; }
-  State step(State state, State value, int64_t /*position*/, auto& check) const {
-    return combine(state, value, check);
-  }
+  State step(State state, State value, auto& check) const { return combine(state, value, check); }
   State finish(State state, int64_t /*count*/, auto& /*check*/) const { return state; }
 };
 template <class State, class Combine>
 Accumulation(State, Combine) -> Accumulation<State, Combine>;
 
-// Neighbouring outputs ("lanes") that fold the same pattern of rows and columns.
+// Neighbouring outputs ("lanes") that fold the same pattern of neighbouring terms.
 struct FoldGroup {
   static constexpr int64_t max_lanes = 256;
 
-  int64_t first_input;
-  int64_t first_output;
+  const std::byte* input;
+  std::byte* output;
   int64_t lanes;
-  int64_t lane_stride;
-  int64_t rows;
-  int64_t row_stride;
   int64_t columns;
-  int64_t column_stride;
+  int64_t column_stride;  // in elements
+  int64_t rows = 1;
+  int64_t row_stride = 0;
 };
 
+// It sees narrow floating-point types as fp32.
 struct FoldKernel {
   FunctionRef<bool(const FoldGroup&)> compute;
-  FunctionRef<void(const FoldGroup&, Witness&)> explain;
+  FunctionRef<void(const FoldGroup&, Witness&)> explain;  // its first lane
 };
 
 // The input as rank 3: everything before `axis`, the axis, and everything after it.
@@ -59,40 +58,64 @@ std::array<int64_t, 3> around_axis(const Shape& shape, int64_t axis);
 void run_fold(const Call& call, const std::array<int64_t, 3>& input, const FoldKernel& kernel);
 void run_fold(const Call& call, const Window& window, const FoldKernel& kernel);
 
-template <class In, class Out, class Fold>
-void fold_group(const Fold& fold, const FoldGroup& group, const Storage<In>* input,
-                Storage<Out>* output, auto& check) {
-  std::array<decltype(fold.start()), FoldGroup::max_lanes> states;
-  std::fill_n(states.begin(), group.lanes, fold.start());
+namespace detail {
+
+// `Size` is 1, or the most lanes that a group may have.
+template <class In, class Out, size_t Size, class Fold>
+void fold_lanes(const Fold& fold, const FoldGroup& group, auto& check) {
+  using State = decltype(fold.start());
+  constexpr bool is_search = !requires { fold.finish(fold.start(), 0, check); };
+  std::array<State, Size> states;
+  const int64_t lanes = Size == 1 ? 1 : group.lanes;
+  std::array<int32_t, Size> positions;
+  for (int64_t lane = 0; lane < lanes; ++lane) {
+    states[lane] = fold.start();
+    positions[lane] = 0;
+  }
   for (int64_t row = 0; row < group.rows; ++row) {
     for (int64_t column = 0; column < group.columns; ++column) {
-      const Storage<In>* terms =
-          input + group.first_input + row * group.row_stride + column * group.column_stride;
-      for (int64_t lane = 0; lane < group.lanes; ++lane) {
-        states[lane] =
-            fold.step(states[lane], In::load(terms[lane * group.lane_stride]), column, check);
+      const auto* terms = reinterpret_cast<const Storage<In>*>(group.input) +
+                          row * group.row_stride + column * group.column_stride;
+      for (int64_t lane = 0; lane < lanes; ++lane) {
+        const State before = states[lane];
+        const State after = fold.step(before, In::load(terms[lane]), check);
+        states[lane] = after;
+        if constexpr (is_search) {
+          const bool changed = (after != before) & !(std::isnan(after) & std::isnan(before));
+          positions[lane] = changed ? static_cast<int32_t>(column) : positions[lane];
+        }
       }
     }
   }
-  for (int64_t lane = 0; lane < group.lanes; ++lane) {
-    output[group.first_output + lane] =
-        Out::store(fold.finish(states[lane], group.rows * group.columns, check));
+  auto* const output = reinterpret_cast<Storage<Out>*>(group.output);
+  for (int64_t lane = 0; lane < lanes; ++lane) {
+    if constexpr (is_search) {
+      output[lane] = positions[lane];
+    } else {
+      output[lane] = Out::store(fold.finish(states[lane], group.rows * group.columns, check));
+    }
   }
 }
 
+}  // namespace detail
+
 template <class In, class Out, class Fold, class Pattern>
 void fold_elements(const Call& call, const Pattern& pattern, const Fold& fold) {
-  const auto* const input = call.input().data<Storage<In>>();
-  auto* const output = call.output().data<Storage<Out>>();
+  using Term = InFloat<In>;
+  using Result = InFloat<Out>;
   const auto compute = [&](const FoldGroup& group) {
-    return vectorised(call.context.isa(), [fold, group, input, output] {
+    return vectorised(call.context.isa(), [fold, group] {
       Screen screen;
-      fold_group<In, Out>(fold, group, input, output, screen);
+      if (group.lanes == 1) {
+        detail::fold_lanes<Term, Result, 1>(fold, group, screen);  // Its state stays in a register.
+      } else {
+        detail::fold_lanes<Term, Result, FoldGroup::max_lanes>(fold, group, screen);
+      }
       return screen.passed();
     });
   };
   const auto explain = [&](const FoldGroup& group, Witness& witness) {
-    fold_group<In, Out>(fold, group, input, output, witness);
+    detail::fold_lanes<Term, Result, 1>(fold, group, witness);
   };
   run_fold(call, pattern, {compute, explain});
 }

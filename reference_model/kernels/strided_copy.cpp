@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/transpose.h"
 #include "numeric/integer.h"
 
 namespace assay {
@@ -22,11 +23,33 @@ void visit_width(int64_t width, const Visitor& visitor) {
   }
 }
 
+// The source is contiguous along `rows`, and the target along `columns`. The last squares overlap
+// the ones before them.
+template <class Word>
+void transpose_tile(const std::byte* from, std::byte* to, CopyAxis rows, CopyAxis columns) {
+  constexpr int64_t width = sizeof(Word);
+  constexpr int64_t side = square_side<Word>;
+  const int64_t from_pitch = columns.from_stride * width;
+  const int64_t to_pitch = rows.to_stride * width;
+  for (int64_t next_row = 0; next_row < rows.size; next_row += side) {
+    const int64_t row = std::min(next_row, rows.size - side);
+    for (int64_t next_column = 0; next_column < columns.size; next_column += side) {
+      const int64_t column = std::min(next_column, columns.size - side);
+      transpose_square<Word>(from + column * from_pitch + row * width, from_pitch,
+                             to + row * to_pitch + column * width, to_pitch);
+    }
+  }
+}
+
 // Elements move with memcpy, as a Word may stand for a float.
 template <class Word>
 void copy_tile(const std::byte* from, std::byte* to, CopyAxis rows, CopyAxis columns) {
   constexpr int64_t width = sizeof(Word);
 
+  if (rows.from_stride == 1 && columns.to_stride == 1 &&
+      std::min(rows.size, columns.size) >= square_side<Word>) {
+    return transpose_tile<Word>(from, to, rows, columns);
+  }
   // The inner loop should be the longer one.
   if (columns.size < 8 && rows.size > columns.size) {
     return copy_tile<Word>(from, to, columns, rows);
@@ -46,6 +69,63 @@ void copy_tile(const std::byte* from, std::byte* to, CopyAxis rows, CopyAxis col
     }
   }
 }
+
+// Cuts the last two axes into tiles.
+class Tiling {
+ public:
+  Tiling(int64_t width, std::vector<CopyAxis> axes) : width_(width), axes_(std::move(axes)) {
+    merge_neighbours(axes_);
+    if (axes_.size() == 1) axes_.insert(axes_.begin(), {1, 0, 0});
+
+    // A transposition goes by small tiles over the two axes that are contiguous on either side, so
+    // that it uses whole cache lines of both.
+    const auto contiguous = std::find_if(
+        axes_.begin(), axes_.end() - 1, [](const CopyAxis& axis) { return axis.from_stride == 1; });
+    const bool transposes = contiguous != axes_.end() - 1 && axes_.back().from_stride > 1;
+    if (transposes) std::rotate(contiguous, contiguous + 1, axes_.end() - 1);
+
+    rows_ = axes_.end()[-2];
+    columns_ = axes_.back();
+    const int64_t area = transposes ? 4096 : 8192;
+    tile_width_ =
+        std::min(columns_.size, transposes ? area / std::min<int64_t>(rows_.size, 64) : area);
+    tile_height_ = std::min(rows_.size, area / tile_width_);
+    const auto by_tiles = [](const CopyAxis& axis, int64_t side) {
+      return CopyAxis{ceil_divide(axis.size, side), axis.from_stride * side, axis.to_stride * side};
+    };
+    axes_.end()[-2] = by_tiles(rows_, tile_height_);
+    axes_.back() = by_tiles(columns_, tile_width_);
+  }
+
+  int64_t area() const { return tile_height_ * tile_width_; }
+
+  int64_t tiles() const {
+    int64_t count = 1;
+    for (const CopyAxis& axis : axes_) count *= axis.size;
+    return count;
+  }
+
+  void copy(const std::byte* from, std::byte* to, int64_t first, int64_t last) const {
+    const size_t row_axis = axes_.size() - 2;
+    visit_width(width_, [&]<class Word>(Word) {
+      for (Odometer at(axes_, first); first < last; ++first, at.advance()) {
+        CopyAxis rows = rows_;
+        CopyAxis columns = columns_;
+        rows.size = std::min(tile_height_, rows_.size - at.index(row_axis) * tile_height_);
+        columns.size = std::min(tile_width_, columns_.size - at.index(row_axis + 1) * tile_width_);
+        copy_tile<Word>(from + at.from() * width_, to + at.to() * width_, rows, columns);
+      }
+    });
+  }
+
+ private:
+  int64_t width_;
+  std::vector<CopyAxis> axes_;
+  CopyAxis rows_{};
+  CopyAxis columns_{};
+  int64_t tile_height_ = 0;
+  int64_t tile_width_ = 0;
+};
 
 }  // namespace
 
@@ -71,48 +151,37 @@ void fill_elements(const std::byte* element, std::byte* to, int64_t width, int64
   });
 }
 
+void copy_rows(const std::byte* from, std::byte* to, int64_t row_bytes, int64_t copied_bytes,
+               std::span<const int64_t> rows, Indexed indexed) {
+  const auto copy = [=](auto bytes) {
+    for (int64_t i = 0; i < std::ssize(rows); ++i) {
+      const int64_t source = indexed == Indexed::Source ? rows[i] * row_bytes : i * copied_bytes;
+      const int64_t target = indexed == Indexed::Target ? rows[i] * row_bytes : i * copied_bytes;
+      std::memcpy(to + target, from + source, bytes);
+    }
+  };
+  // A call of memcpy costs more than moving a few bytes does.
+  const bool is_short = [&]<int64_t... Less>(std::integer_sequence<int64_t, Less...>) {
+    return (
+        (copied_bytes == Less + 1 && (copy(std::integral_constant<size_t, Less + 1>()), true)) ||
+        ...);
+  }
+  (std::make_integer_sequence<int64_t, 12>());
+  if (!is_short) copy(copied_bytes);
+}
+
 void copy_strided(Context& context, const std::byte* from, std::byte* to, int64_t width,
                   std::vector<CopyAxis> axes) {
-  merge_neighbours(axes);
-  if (axes.size() == 1) axes.insert(axes.begin(), {1, 0, 0});
-
-  // A transposition goes by small tiles over the two axes that are contiguous on either side, so
-  // that it uses whole cache lines of both.
-  const auto contiguous = std::find_if(axes.begin(), axes.end() - 1,
-                                       [](const CopyAxis& axis) { return axis.from_stride == 1; });
-  const bool transposes = contiguous != axes.end() - 1 && axes.back().from_stride > 1;
-  if (transposes) std::rotate(contiguous, contiguous + 1, axes.end() - 1);
-
-  const size_t row_axis = axes.size() - 2;
-  const CopyAxis rows = axes[row_axis];
-  const CopyAxis columns = axes.back();
-  const int64_t area = transposes ? 1024 : 8192;
-  const int64_t tile_width =
-      std::min(columns.size, transposes ? area / std::min<int64_t>(rows.size, 32) : area);
-  const int64_t tile_height = std::min(rows.size, area / tile_width);
-  const auto by_tiles = [](const CopyAxis& axis, int64_t side) {
-    return CopyAxis{ceil_divide(axis.size, side), axis.from_stride * side, axis.to_stride * side};
-  };
-  axes[row_axis] = by_tiles(rows, tile_height);
-  axes.back() = by_tiles(columns, tile_width);
-
-  int64_t tiles = 1;
-  for (const CopyAxis& axis : axes) tiles *= axis.size;
-  visit_width(width, [&]<class Word>(Word) {
-    context.pool().for_ranges(
-        tiles, 2 * tile_height * tile_width, [&](int64_t first, int64_t last) {
-          for (Odometer at(axes, first); first < last; ++first, at.advance()) {
-            CopyAxis tile_rows = rows;
-            CopyAxis tile_columns = columns;
-            tile_rows.size = std::min(tile_height, rows.size - at.index(row_axis) * tile_height);
-            tile_columns.size =
-                std::min(tile_width, columns.size - at.index(row_axis + 1) * tile_width);
-            copy_tile<Word>(from + at.from() * width, to + at.to() * width, tile_rows,
-                            tile_columns);
-          }
-          return true;
-        });
+  const Tiling tiling(width, std::move(axes));
+  context.pool().for_ranges(tiling.tiles(), 2 * tiling.area(), [&](int64_t first, int64_t last) {
+    tiling.copy(from, to, first, last);
+    return true;
   });
+}
+
+void copy_strided(const std::byte* from, std::byte* to, int64_t width, std::vector<CopyAxis> axes) {
+  const Tiling tiling(width, std::move(axes));
+  tiling.copy(from, to, 0, tiling.tiles());
 }
 
 }  // namespace assay

@@ -23,6 +23,16 @@ struct CopyAxis {
 void copy_strided(Context& context, const std::byte* from, std::byte* to, int64_t width,
                   std::vector<CopyAxis> axes);
 
+// The same on this thread, for copies within a parallel loop.
+void copy_strided(const std::byte* from, std::byte* to, int64_t width, std::vector<CopyAxis> axes);
+
+enum class Indexed : bool { Source, Target };
+
+// Copies `copied_bytes` for each of `rows`. On the indexed side they start at that row, and on the
+// other they follow each other.
+void copy_rows(const std::byte* from, std::byte* to, int64_t row_bytes, int64_t copied_bytes,
+               std::span<const int64_t> rows, Indexed indexed);
+
 void fill_elements(const std::byte* element, std::byte* to, int64_t width, int64_t count);
 
 // Drops axes of size 1 and joins those that read and write as one. Leaves at least one axis.

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <limits>
 #include <stdexcept>
+#include <tuple>
 
 #include "numeric/dtype.h"
 
@@ -64,6 +65,15 @@ struct NativeFloat : Floating<Type, Native> {
 struct Fp32 : NativeFloat<DType::Fp32, float> {};
 struct Fp64 : NativeFloat<DType::Fp64, double> {};
 
+// A float that rounds to any narrower format as `value` itself would. It keeps 13 bits of fraction,
+// the last of which is set if any after it were.
+inline float round_to_odd(double value) {
+  constexpr uint64_t dropped = (uint64_t{1} << 39) - 1;
+  const auto bits = std::bit_cast<uint64_t>(value);
+  return static_cast<float>(
+      std::bit_cast<double>((bits | ((bits & dropped) + dropped)) & ~dropped));
+}
+
 // A float narrower than fp32. `Overflow` is the code after the largest finite value: infinity or,
 // in a format without one, its NaN.
 template <DType Type, class Code, int ExponentBits, int FractionBits, int Overflow, int QuietNan>
@@ -101,13 +111,7 @@ struct NarrowFloat : Floating<Type> {
 
   static float round(float value) { return load(store(value)); }
 
-  // A float that rounds to this format as `value` itself would: it is rounded to odd.
-  static float narrow(double value) {
-    const auto nearest = static_cast<float>(value);
-    const uint32_t truncated =
-        std::bit_cast<uint32_t>(nearest) - (std::abs(nearest) > std::abs(value) ? 1 : 0);
-    return std::bit_cast<float>(truncated | (nearest != value ? 1 : 0));
-  }
+  static float narrow(double value) { return round_to_odd(value); }
 
  private:
   static constexpr int sign_position = ExponentBits + FractionBits;
@@ -122,8 +126,25 @@ struct NarrowFloat : Floating<Type> {
   static constexpr float power_of_two(int n) { return std::bit_cast<float>((n + 127) << 23); }
 };
 
-struct Fp16 : NarrowFloat<DType::Fp16, uint16_t, 5, 10, 0x7c00, 0x7e00> {};
-struct Bf16 : NarrowFloat<DType::Bf16, uint16_t, 8, 7, 0x7f80, 0x7fc0> {};
+// Sums round to these two at every step, so they do it without going through their codes.
+struct Fp16 : NarrowFloat<DType::Fp16, uint16_t, 5, 10, 0x7c00, 0x7e00> {
+  static float round(float value) {
+    const int32_t binade = std::bit_cast<int32_t>(value) & 0x7f800000;
+    // The last place of `anchor` is that of the value in fp16, so the addition does the rounding.
+    const auto anchor = std::bit_cast<float>(std::clamp(binade, 113 << 23, 143 << 23) + (13 << 23));
+    const float rounded = std::abs(value) + anchor - anchor;
+    return std::copysign(rounded * 0x1p112F * 0x1p-112F, value);  // It overflows where fp16 does.
+  }
+};
+
+struct Bf16 : NarrowFloat<DType::Bf16, uint16_t, 8, 7, 0x7f80, 0x7fc0> {
+  static float round(float value) {
+    const auto bits = std::bit_cast<uint32_t>(value);
+    const auto rounded = std::bit_cast<float>((bits + 0x7fff + (bits >> 16 & 1)) & 0xffff0000);
+    return std::isnan(value) ? value : rounded;
+  }
+};
+
 struct Fp8E4M3 : NarrowFloat<DType::Fp8E4M3, uint8_t, 4, 3, 0x7f, 0x7f> {};
 struct Fp8E5M2 : NarrowFloat<DType::Fp8E5M2, uint8_t, 5, 2, 0x7c, 0x7e> {};
 
@@ -155,7 +176,7 @@ struct MxInt8 : Floating<DType::MxInt8> {
   }
 
   static float round(float value) { return load(store(value)); }
-  static float narrow(double value) { return Bf16::narrow(value); }
+  static float narrow(double value) { return round_to_odd(value); }
 };
 
 // The scale of a block: 2^(code - 127), or NaN. A value that is not positive becomes NaN.
@@ -174,7 +195,9 @@ struct Fp8UE8M0 : Floating<DType::Fp8UE8M0> {
   }
 
   static float round(float value) { return load(store(value)); }
-  static float narrow(double value) { return Bf16::narrow(value); }
+  static float narrow(double value) {
+    return round_to_odd(value > 0 ? std::max(value, 0x1p-127) : value);
+  }
 };
 
 template <class Format>
@@ -186,11 +209,18 @@ using Storage = typename Format::Storage;
 template <class Format>
 using Widened = std::conditional_t<Format::is_float, Fp64, Format>;
 
-// A format's elements just as they are stored, for operators that must keep every bit of a NaN.
+// The format in which loops see it, once narrow_floats.h has converted the narrow ones in bulk.
 template <class Format>
+using InFloat = std::conditional_t<std::is_same_v<Value<Format>, float>, Fp32, Format>;
+
+// Elements of this many bytes just as they are stored, for operators that must keep every bit of a
+// NaN.
+template <size_t Width>
 struct Unconverted {
-  using Storage = typename Format::Storage;
+  using Storage = std::tuple_element_t<std::countr_zero(Width),
+                                       std::tuple<uint8_t, uint16_t, uint32_t, uint64_t>>;
   using Value = Storage;
+  static constexpr bool is_float = false;
 
   static Value load(Storage stored) { return stored; }
   static Storage store(Value value) { return value; }

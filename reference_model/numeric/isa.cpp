@@ -15,7 +15,7 @@ std::vector<Isa> detect() {
   std::vector<Isa> isas;
 #if defined(__x86_64__)
   const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") &&
-                    __builtin_cpu_supports("fma");
+                    __builtin_cpu_supports("fma");  // Every processor with these has F16C.
   const bool avx512 = __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw") &&
                       __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512cd") &&
                       __builtin_cpu_supports("avx512vnni") &&

@@ -23,7 +23,7 @@ template <class Loop>
 
 #ifdef __x86_64__
 template <class Loop>
-[[gnu::flatten, gnu::target("avx2,bmi2")]] auto on_avx2(Loop loop) {
+[[gnu::flatten, gnu::target("avx2,bmi2,fma")]] auto on_avx2(Loop loop) {
   return loop();
 }
 

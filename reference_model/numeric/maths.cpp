@@ -56,6 +56,16 @@ ASSAY_DEFINE(cos)
 ASSAY_DEFINE(tanh)
 ASSAY_DEFINE(erf)
 
+void sigmoid(std::span<double> values, Isa isa) {
+  for (double& x : values) x = -x;
+  exp(values, isa);
+  for (double& e : values) e = 1 / (1 + e);
+}
+
+void pow(std::span<double> bases, const double* exponents, Isa /*isa*/) {
+  for (size_t i = 0; i < bases.size(); ++i) bases[i] = pow(bases[i], exponents[i]);
+}
+
 double exp(double x) { return Sleef_cinz_expd1_u10purec(x); }
 double log(double x) { return Sleef_cinz_logd1_u10purec(x); }
 double sin(double x) { return Sleef_cinz_sind1_u10purec(x); }

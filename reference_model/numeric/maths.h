@@ -12,8 +12,10 @@ void exp(std::span<double> values, Isa isa);
 void log(std::span<double> values, Isa isa);
 void sin(std::span<double> values, Isa isa);
 void cos(std::span<double> values, Isa isa);
+void sigmoid(std::span<double> values, Isa isa);
 void tanh(std::span<double> values, Isa isa);
 void erf(std::span<double> values, Isa isa);
+void pow(std::span<double> bases, const double* exponents, Isa isa);
 
 double exp(double x);
 double log(double x);

@@ -77,6 +77,10 @@ class Node {
   // compile-time constants have their values.
   virtual bool join(Epilogue& epilogue, const Call& call) const = 0;
 
+  // 0 unless each output element is one and the same function of the input elements at its place.
+  // It is then the rough work for one, where a vectorised addition is 1.
+  virtual int element_cost(const Call& call) const = 0;
+
   // The same operator with fp64 for each floating-point type.
   virtual std::unique_ptr<Node> widened() const = 0;
 

@@ -45,6 +45,12 @@ struct OperatorDefaults {
   static constexpr Role role = Role::Compute;
   static constexpr Tuning tuning = Tuning::None;
 
+  // The format that `eval` is compiled for. One that rounds only its result can use InFloat.
+  template <class Format>
+  using Evaluated = Format;
+
+  static int element_cost(const Call& /*call*/) { return 0; }
+
   struct Attributes {
     void bind(AttributeBinder& /*bind*/) {}
   };
@@ -94,6 +100,8 @@ class OperatorNode : public Node {
   bool join(Epilogue& epilogue, const Call& call) const final {
     return Op::join(epilogue, call, attributes_);
   }
+
+  int element_cost(const Call& call) const final { return Op::element_cost(call); }
 
   accuracy::Rule accuracy(const PreciseCall& call) const final {
     if constexpr (requires { Op::precision(call, attributes_); }) {
@@ -151,8 +159,10 @@ void add_rows(RowTable& table, Row<Requirement, Formats...> /*row*/) {
     table.add(Requirement & Op::needs, {Column<Formats>::members...},
               TypedNode<Op, Op::rank>::make);
   } else {
-    table.add(Requirement & Op::needs, {Column<Formats>::members...},
-              TypedNode<Op, Op::rank, typename Column<Formats>::Compiled...>::make);
+    table.add(
+        Requirement & Op::needs, {Column<Formats>::members...},
+        TypedNode<Op, Op::rank,
+                  typename Op::template Evaluated<typename Column<Formats>::Compiled>...>::make);
   }
 }
 

@@ -32,6 +32,7 @@ template <TypeSet Members>
 struct AnyOf {};
 
 struct Any {
+  using Value = void;
   static constexpr bool is_float = false;  // so that widening leaves it alone
 };
 

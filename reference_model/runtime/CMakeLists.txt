@@ -1,4 +1,4 @@
 assay_layer(runtime
-  SOURCES analysis.cpp arena.cpp plan.cpp planning.cpp session.cpp shapes.cpp target.cpp tensor_checks.cpp
-          variables.cpp wiring.cpp
+  SOURCES analysis.cpp arena.cpp plan.cpp planning.cpp session.cpp shapes.cpp tabulation.cpp
+          target.cpp tensor_checks.cpp variables.cpp wiring.cpp
   USES assay_ops)

@@ -71,7 +71,8 @@ bool Plan::run_tuned(const Group& group) {
   }
   const TunedKernel* kernel = group.kernel ? group.kernel.get() : for_this_run.get();
   return kernel != nullptr &&
-         kernel->run(set_.context, head.inputs, *group.steps.back().outputs.front());
+         kernel->run(set_.context, group.keys.empty() ? head.inputs : group.keys,
+                     *group.steps.back().outputs.front());
 }
 
 void Plan::run_step(const Step& step) {

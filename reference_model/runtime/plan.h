@@ -1,5 +1,5 @@
 // How one block runs: constants folded, operators fused, weights packed and memory laid out.
-// planning.cpp builds it, and plan.cpp runs it.
+// planning.cpp and tabulation.cpp build it, and plan.cpp runs it.
 #pragma once
 
 #include <map>
@@ -66,11 +66,18 @@ class Plan final : public Subgraph {
     Epilogue epilogue;
     std::unique_ptr<TunedKernel> kernel;
     bool tune_each_run = false;  // Its weights are not constant.
+    std::vector<Tensor*> keys;   // if the kernel is a lookup, what it takes in place of the inputs
+
+    ValueId output() const { return steps.back().op->outputs.front(); }
   };
+
+  class Tabulation;
 
   Step make_step(const CheckedOperator& op);
   bool fold(const Step& step);
   bool fuse(Group& group, const Step& step, const std::vector<int>& readers);
+  bool tune(Group& group);
+  void tabulate(const std::vector<int>& readers);
   void lay_out_memory();
 
   Call call(const Step& step) const;

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <numeric>
 #include <set>
+#include <utility>
 
 #include "runtime/arena.h"
 #include "runtime/plan.h"
@@ -64,14 +65,28 @@ void Plan::prepare() {
     groups_.back().steps.push_back(std::move(step));
   }
 
-  for (Group& group : groups_) {
-    const Step& head = group.steps.front();
-    if (!optimise || !head.is_tunable()) continue;
-    group.tune_each_run = head.op->check_again || !has_weights(*head.op->declaration, head.inputs);
-    if (!group.tune_each_run) group.kernel = head.node->tune(call(head), group.epilogue);
+  if (optimise) {
+    for (Group& group : std::exchange(groups_, {})) {
+      if (tune(group) || group.steps.size() == 1) {
+        groups_.push_back(std::move(group));
+        continue;
+      }
+      // With no kernel for them all, each may still have its own.
+      for (Step& step : group.steps) tune(groups_.emplace_back(Group{{std::move(step)}}));
+    }
+    tabulate(readers);
   }
   lay_out_memory();
   is_prepared_ = true;
+}
+
+// Returns whether the group has a kernel, or may get one when it runs.
+bool Plan::tune(Group& group) {
+  const Step& head = group.steps.front();
+  if (!head.is_tunable()) return false;
+  group.tune_each_run = head.op->check_again || !has_weights(*head.op->declaration, head.inputs);
+  if (!group.tune_each_run) group.kernel = head.node->tune(call(head), group.epilogue);
+  return group.tune_each_run || group.kernel;
 }
 
 Plan::Step Plan::make_step(const CheckedOperator& op) {

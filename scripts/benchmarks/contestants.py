@@ -80,7 +80,9 @@ class Race:
         """The command times its own calls of the C++ library."""
         repeat = min(max(round(self.budget / estimate), 3), 1000)
         with tempfile.TemporaryDirectory() as out:
-            report = subprocess.check_output([*self._assay_run(out), f"--repeat={repeat}", "--json"])
+            report = subprocess.check_output(
+                [*self._assay_run(out), f"--repeat={repeat}", "--json"]
+            )
         return float(json.loads(report)["run_seconds"])
 
     def command(self) -> tuple[float, float]:

@@ -36,7 +36,9 @@ def table(results: list[Figures], peak_multiply_adds: float) -> str:
     width = max(map(len, rows))
     lines = [" " * width + "".join(f"  {c:>8}" for c in columns)]
     for name, row in rows.items():
-        lines.append(name.ljust(width) + "".join(f"  {show(row[c]):>{max(len(c), 8)}}" for c in columns))
+        lines.append(
+            name.ljust(width) + "".join(f"  {show(row[c]):>{max(len(c), 8)}}" for c in columns)
+        )
     judged = [f.margin for f in results if f.margin is not None]
     return "\n".join(
         [

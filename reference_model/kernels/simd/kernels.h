@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "numeric/isa.h"
 
@@ -11,7 +12,7 @@ namespace assay::simd {
 // How sums of products are formed. Each vector lane holds one sum, and takes one word of either
 // operand at each step. Floating-point steps multiply and then add, each with its own rounding.
 enum class Arithmetic : uint8_t {
-  Bytes,        // words of four uint8 by four int8, into int32; only where that is one instruction
+  Bytes,        // words of four uint8 by four int8, into int32; not on AVX2 or NEON
   Shorts,       // words of two int16, into int32
   Floats,       // float
   Halves,       // float, with every step rounded to fp16
@@ -26,15 +27,22 @@ enum class Arithmetic : uint8_t {
 struct ProductBlock {
   static constexpr int64_t tile_rows = 6;
 
-  const std::byte* rows;
-  int64_t row_count;
-  int64_t row_bytes;
-  int64_t depth;  // words in each row
-  // Panels of `panel_columns`, each laid out [depth][column]. The last is padded to whole vectors.
+  struct Row {
+    const std::byte* terms;
+    int64_t index;  // among the rows of `sums`
+  };
+
+  std::span<const Row> rows;
+  // A row's terms lie in runs, which start this many bytes from its `terms`.
+  std::span<const int64_t> runs;
+  int64_t run_words;
+  // Panels of `panel_columns`, each laid out [word][column]. The last is padded to whole vectors.
+  // With Bytes, a panel first has the value that each column's sums start from.
   const std::byte* weights;
   int64_t columns;
-  // [row][column], with room for whole tiles of rows and one more vector.
-  std::byte* sums;
+  std::byte* sums;  // [row][column], with room for one more vector
+  // With Bytes, what to take from the sums of each row, if anything.
+  const int32_t* row_excess;
 };
 
 // One row of a depthwise convolution's output. Inputs and weights hold one value in each word, and
@@ -65,12 +73,14 @@ constexpr int64_t max_vector_bytes = 64;
 const SumKernels& sum_kernels(Isa isa, Arithmetic arithmetic);
 
 // RESCALE's parameters, prepared for 32-bit lanes. Each table has `period` entries, one for each
-// element in turn, and then starts again for one more vector.
+// element in turn, and then starts again for `step` + 1 more.
 struct RescaleTables {
+  static constexpr int64_t step = 32;  // the most that a kernel takes at once, and the least period
+
   int64_t period;
   const int32_t* bias;  // added first
   const int32_t* multiplier;
-  const int32_t* shift;  // 2 to 62
+  const int32_t* shift;  // less 32
   bool has_small_shift;  // one below 32
   bool double_round;
   int32_t input_mask;  // zero-extends an unsigned input

@@ -28,11 +28,11 @@ using Vector = hn::Vec<Tag>;
 constexpr int64_t lanes = hn::MaxLanes(Tag());
 
 template <bool Nudge>
-HWY_INLINE Vector high_product(Vector a, Vector b) {
+HWY_INLINE Vector high_product(Vector a, const int32_t* b) {
   const Tag d;
   const hn::Repartition<uint64_t, Tag> d64;
-  auto even = hn::BitCast(d64, hn::MulEven(a, b));
-  auto odd = hn::BitCast(d64, hn::MulEven(hn::Shuffle2301(a), hn::Shuffle2301(b)));
+  auto even = hn::BitCast(d64, hn::MulEven(a, hn::LoadU(d, b)));
+  auto odd = hn::BitCast(d64, hn::MulEven(hn::Shuffle2301(a), hn::LoadU(d, b + 1)));
   if constexpr (Nudge) {
     even = hn::Add(even, hn::Set(d64, 1U << 30));
     odd = hn::Add(odd, hn::Set(d64, 1U << 30));
@@ -42,11 +42,10 @@ HWY_INLINE Vector high_product(Vector a, Vector b) {
 
 // Sets bits of `excess` in the lanes whose value does not fit in `shift` bits.
 template <bool DoubleRound, bool SmallShifts>
-HWY_INLINE Vector scale(Vector value, Vector multiplier, Vector shift, Vector& excess) {
+HWY_INLINE Vector scale(Vector value, const int32_t* multiplier, Vector right, Vector& excess) {
   const Tag d;
   const auto one = hn::Set(d, 1);
   const auto sign = hn::BroadcastSignBit(value);
-  auto right = hn::Sub(shift, hn::Set(d, 32));
   const auto is_small = hn::Lt(right, hn::Zero(d));
   if constexpr (SmallShifts) {
     const auto left = hn::IfThenElseZero(is_small, hn::Neg(right));
@@ -61,10 +60,10 @@ HWY_INLINE Vector scale(Vector value, Vector multiplier, Vector shift, Vector& e
   return DoubleRound && SmallShifts ? hn::IfThenElse(is_small, high, result) : result;
 }
 
-// Rescales one vector, and returns its excess.
-template <class In, class Out, bool DoubleRound, bool SmallShifts>
-HWY_INLINE Vector rescale_vector(const RescaleTables& tables, int64_t phase, const In* input,
-                                 Out* output) {
+// All but the output's zero point and limits.
+template <bool DoubleRound, bool SmallShifts, class In>
+HWY_INLINE Vector scale_vector(const RescaleTables& tables, int64_t phase, const In* input,
+                               Vector& excess) {
   const Tag d;
   Vector value;
   if constexpr (sizeof(In) == 4) {
@@ -73,14 +72,16 @@ HWY_INLINE Vector rescale_vector(const RescaleTables& tables, int64_t phase, con
     value = hn::PromoteTo(d, hn::LoadU(hn::Rebind<In, Tag>(), input));
     value = hn::And(value, hn::Set(d, tables.input_mask));
   }
-  value = hn::Add(value, hn::LoadU(d, tables.bias + phase));
+  return scale<DoubleRound, SmallShifts>(hn::Add(value, hn::LoadU(d, tables.bias + phase)),
+                                         tables.multiplier + phase,
+                                         hn::LoadU(d, tables.shift + phase), excess);
+}
 
-  auto excess = hn::Zero(d);
-  value = scale<DoubleRound, SmallShifts>(value, hn::LoadU(d, tables.multiplier + phase),
-                                          hn::LoadU(d, tables.shift + phase), excess);
+template <class Out>
+HWY_INLINE void store_vector(const RescaleTables& tables, Vector value, Out* output) {
+  const Tag d;
   value = hn::Add(value, hn::Set(d, tables.output_zp));
   value = hn::Clamp(value, hn::Set(d, tables.low), hn::Set(d, tables.high));
-
   const auto bits = hn::RebindToUnsigned<Tag>();
   if constexpr (sizeof(Out) == 4) {
     hn::StoreU(hn::BitCast(bits, value), bits, output);
@@ -93,29 +94,64 @@ HWY_INLINE Vector rescale_vector(const RescaleTables& tables, int64_t phase, con
     const hn::Rebind<Out, Tag> narrow;
     hn::StoreU(hn::TruncateTo(narrow, hn::BitCast(bits, value)), narrow, output);
   }
-  return excess;
+}
+
+// AVX2 narrows four vectors to bytes at little more than the cost of one.
+template <class Out>
+constexpr int together = HWY_TARGET == HWY_AVX2 && sizeof(Out) == 1 ? 4 : 1;
+
+template <class Out>
+HWY_INLINE void store(const RescaleTables& tables, const std::array<Vector, together<Out>>& values,
+                      Out* output) {
+#if HWY_TARGET == HWY_AVX2
+  if constexpr (together<Out> == 4) {
+    const hn::Repartition<int16_t, Tag> d;
+    const auto bytes_of = [&](Vector a, Vector b) HWY_ATTR {
+      const auto sum = hn::SaturatedAdd(hn::Vec<decltype(d)>{_mm256_packs_epi32(a.raw, b.raw)},
+                                        hn::Set(d, tables.output_zp));
+      return hn::And(hn::Clamp(sum, hn::Set(d, tables.low), hn::Set(d, tables.high)),
+                     hn::Set(d, 0xff));
+    };
+    const __m256i mixed =
+        _mm256_packus_epi16(bytes_of(values[0], values[1]).raw, bytes_of(values[2], values[3]).raw);
+    return _mm256_storeu_si256(
+        reinterpret_cast<__m256i*>(output),
+        _mm256_permutevar8x32_epi32(mixed, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
+  }
+#endif
+  store_vector(tables, values[0], output);
 }
 
 template <class In, class Out, bool DoubleRound, bool SmallShifts>
-bool rescale_all(const RescaleTables tables, int64_t phase, const In* input, Out* output,
-                 int64_t count) {
+HWY_FLATTEN bool rescale_all(const RescaleTables tables, int64_t phase, const In* input,
+                             Out* output, int64_t count) {
+  constexpr int64_t step = together<Out> * lanes;
   const Tag d;
   auto excess = hn::Zero(d);
-  int64_t done = 0;
-  for (; done + lanes <= count; done += lanes) {
-    excess = hn::Or(excess, rescale_vector<In, Out, DoubleRound, SmallShifts>(
-                                tables, phase, input + done, output + done));
-    phase += lanes;
-    phase -= phase >= tables.period ? tables.period : 0;
-  }
-  if (const int64_t rest = count - done; rest > 0) {
-    std::array<In, lanes> in{};
-    std::array<Out, lanes> out;
-    std::memcpy(in.data(), input + done, rest * sizeof(In));
-    const auto last =
-        rescale_vector<In, Out, DoubleRound, SmallShifts>(tables, phase, in.data(), out.data());
-    excess = hn::Or(excess, hn::IfThenElseZero(hn::FirstN(d, rest), last));
-    std::memcpy(output + done, out.data(), rest * sizeof(Out));
+  const auto rescale_steps = [&](const In* from, Out* to, int64_t size) HWY_ATTR {
+    for (int64_t done = 0; done < size; done += step) {
+      std::array<Vector, together<Out>> values;
+#pragma GCC unroll 4
+      for (int i = 0; i < together<Out>; ++i) {
+        values[i] = scale_vector<DoubleRound, SmallShifts>(tables, phase + i * lanes,
+                                                           from + done + i * lanes, excess);
+      }
+      store(tables, values, to + done);
+      phase += step;
+      phase -= phase >= tables.period ? tables.period : 0;
+    }
+  };
+  const int64_t whole = count / step * step;
+  rescale_steps(input, output, whole);
+  if (const int64_t rest = count - whole; rest > 0) {
+    // The spare lanes get values that cancel their bias, so that they cannot fail.
+    std::array<In, step> in;
+    std::array<Out, step> out;
+    for (int64_t i = 0; i < step; ++i) {
+      in[i] = i < rest ? input[whole + i] : static_cast<In>(0U - tables.bias[phase + i]);
+    }
+    rescale_steps(in.data(), out.data(), step);
+    std::memcpy(output + whole, out.data(), rest * sizeof(Out));
   }
   return hn::AllTrue(d, hn::Eq(excess, hn::Zero(d)));
 }

@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "kernels/simd/kernels.h"
-#include "numeric/dtype.h"
+#include "numeric/formats.h"
 
 // Highway compiles what follows once for each instruction set.
 #undef HWY_TARGET_INCLUDE
@@ -22,18 +23,8 @@ namespace hn = hwy::HWY_NAMESPACE;
 template <class Lane>
 using Vector = hn::Vec<hn::ScalableTag<Lane>>;
 
-// GCC 12 cannot inline the intrinsics into Highway's target, and would encode them in a form that
-// Ice Lake and Zen 4 lack; hence the assembly.
-#if HWY_TARGET == HWY_AVX3_DL
-struct Bytes {
-  using Word = int32_t;
-  static HWY_INLINE Vector<Word> step(Vector<Word> sum, Vector<Word> a, Vector<Word> b) {
-    asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
-    return sum;
-  }
-};
-#endif
-
+// GCC 12 cannot inline the VNNI intrinsics into Highway's target, and would encode them in a form
+// that Ice Lake and Zen 4 lack; hence the assembly.
 struct Shorts {
   using Word = int32_t;
   static HWY_INLINE Vector<Word> step(Vector<Word> sum, Vector<Word> a, Vector<Word> b) {
@@ -56,6 +47,25 @@ struct Shorts {
   }
 };
 
+// The portable target has this too, so that tests on any processor reach the code around it.
+struct Bytes {
+  using Word = int32_t;
+  static HWY_INLINE Vector<Word> step(Vector<Word> sum, Vector<Word> a, Vector<Word> b) {
+#if HWY_TARGET == HWY_AVX3_DL
+    asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+    return sum;
+#else
+    const hn::ScalableTag<int32_t> d;
+    const auto u = hn::BitCast(hn::ScalableTag<uint16_t>(), a);
+    const auto s = hn::BitCast(hn::ScalableTag<int16_t>(), b);
+    sum = Shorts::step(sum, hn::BitCast(d, hn::ShiftRight<8>(hn::ShiftLeft<8>(u))),
+                       hn::BitCast(d, hn::ShiftRight<8>(hn::ShiftLeft<8>(s))));
+    return Shorts::step(sum, hn::BitCast(d, hn::ShiftRight<8>(u)),
+                        hn::BitCast(d, hn::ShiftRight<8>(s)));
+#endif
+  }
+};
+
 template <class Float>
 struct Native {
   using Word = Float;
@@ -70,16 +80,14 @@ struct Halves {
     return round(hn::Add(sum, round(hn::Mul(a, b))));
   }
 
-  // To fp16, except that a zero loses its sign, which a sum that starts at +0 never shows.
   static HWY_INLINE Vector<Word> round(Vector<Word> x) {
+#if HWY_TARGET == HWY_EMU128
+    for (float& lane : x.raw) lane = Fp16::round(lane);  // Its DemoteTo truncates.
+    return x;
+#else
     const hn::ScalableTag<float> d;
-    const auto binade = hn::And(x, hn::Inf(d));
-    // The last place of `anchor` is that of x in fp16, so the addition does the rounding.
-    const auto anchor = hn::Mul(hn::Clamp(binade, hn::Set(d, 0x1p-14F), hn::Set(d, 0x1p16F)),
-                                hn::Set(d, 0x1.8p13F));
-    const auto rounded = hn::Sub(hn::Add(x, anchor), anchor);
-    // This overflows just where fp16 does.
-    return hn::Mul(hn::Mul(rounded, hn::Set(d, 0x1p112F)), hn::Set(d, 0x1p-112F));
+    return hn::PromoteTo(d, hn::DemoteTo(hn::Rebind<hwy::float16_t, decltype(d)>(), x));
+#endif
   }
 };
 
@@ -113,7 +121,7 @@ struct Scaled {
 };
 
 // As wide a tile as leaves registers for the operands: x86 has 16 until AVX-512.
-constexpr int panel_vectors = HWY_TARGET == HWY_AVX2 || HWY_TARGET == HWY_EMU128 ? 2 : 4;
+constexpr int panel_vectors = HWY_TARGET == HWY_EMU128 ? 1 : (HWY_TARGET == HWY_AVX2 ? 2 : 4);
 
 template <class Word>
 constexpr int64_t lanes = hn::MaxLanes(hn::ScalableTag<Word>());
@@ -122,99 +130,113 @@ template <class Word, int Rows, int Vectors>
 using Tile = std::array<std::array<Vector<Word>, Vectors>, Rows>;
 
 template <class Word>
-HWY_INLINE Vector<Word> broadcast_word(const std::byte* row, int64_t k) {
+HWY_INLINE Vector<Word> broadcast_word(const std::byte* place) {
   Word word;
-  std::memcpy(&word, row + k * sizeof word, sizeof word);
+  std::memcpy(&word, place, sizeof word);
   return hn::Set(hn::ScalableTag<Word>(), word);
 }
 
-// Sums the words [k, last) of each row, with weights that start at those of word k.
+// Calls action(row, vector), unrolled so that a tile stays in registers.
+template <int Rows, int Vectors, class Action>
+HWY_INLINE void for_each_sum(const Action& action) {
+#pragma GCC unroll 8
+  for (int r = 0; r < Rows; ++r) {
+#pragma GCC unroll 4
+    for (int v = 0; v < Vectors; ++v) action(r, v);
+  }
+}
+
+// Adds the products of the words in the bytes [k, last) of each row, and moves `weights` past them.
 template <class Sums, int Rows, int Vectors, class Word>
-HWY_INLINE void sum_words(const std::array<const std::byte*, Rows>& rows, const Word* weights,
+HWY_INLINE void sum_words(const std::array<const std::byte*, Rows>& rows, const Word*& weights,
                           int64_t k, int64_t last, Tile<Word, Rows, Vectors>& sums) {
   const hn::ScalableTag<Word> d;
-#pragma GCC unroll 8
-  for (int r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v) sums[r][v] = hn::Zero(d);
-  }
   do {
-#pragma GCC unroll 8
-    for (int r = 0; r < Rows; ++r) {
-      const auto a = broadcast_word<Word>(rows[r], k);
-#pragma GCC unroll 4
-      for (int v = 0; v < Vectors; ++v) {
-        sums[r][v] = Sums::step(sums[r][v], a, hn::Load(d, weights + v * lanes<Word>));
-      }
-    }
+    for_each_sum<Rows, Vectors>([&](int r, int v) HWY_ATTR {
+      sums[r][v] = Sums::step(sums[r][v], broadcast_word<Word>(rows[r] + k),
+                              hn::Load(d, weights + v * lanes<Word>));
+    });
     weights += Vectors * lanes<Word>;
-  } while (++k < last);
+  } while ((k += sizeof(Word)) < last);
 }
 
-template <class Sums, int Rows, int Vectors>
-HWY_INLINE void multiply_tile(const ProductBlock& block, int64_t first_row, int64_t first_column) {
-  using Word = typename Sums::Word;
+// Rows past the last repeat it.
+template <class Sums, int Rows, int Vectors, class Word>
+HWY_INLINE void multiply_tile(const ProductBlock& block, int64_t first_row, int64_t first_column,
+                              const Word* weights) {
   const hn::ScalableTag<Word> d;
+  const auto row = [&](int r) -> const ProductBlock::Row& {
+    return block.rows[std::min(first_row + r, std::ssize(block.rows) - 1)];
+  };
   std::array<const std::byte*, Rows> rows;
-  for (int r = 0; r < Rows; ++r) {
-    rows[r] = block.rows + std::min(first_row + r, block.row_count - 1) * block.row_bytes;
-  }
-
-  const int64_t depth = block.depth;
-  const int64_t columns = block.columns;
-  const Word* weights = reinterpret_cast<const Word*>(block.weights) + first_column * depth;
   Tile<Word, Rows, Vectors> sums{};
-  if constexpr (requires { Sums::by_block; }) {
-    constexpr int64_t width = Vectors * lanes<Word>;
-    for (int64_t k = 0, scale = scale_block_size; k < depth;
-         k = scale + 1, scale = k + scale_block_size) {
-      Tile<Word, Rows, Vectors> parts{};
-      sum_words<Sums, Rows, Vectors>(rows, weights + k * width, k, scale, parts);
-#pragma GCC unroll 8
-      for (int r = 0; r < Rows; ++r) {
-        const auto a = broadcast_word<Word>(rows[r], scale);
-#pragma GCC unroll 4
-        for (int v = 0; v < Vectors; ++v) {
-          const auto b = hn::Load(d, weights + scale * width + v * lanes<Word>);
-          sums[r][v] = Native<Word>::step(sums[r][v], parts[r][v], hn::Mul(a, b));
-        }
-      }
-    }
-  } else {
-    sum_words<Sums, Rows, Vectors>(rows, weights, 0, depth, sums);
+  for_each_sum<Rows, 1>([&](int r, int /*v*/) HWY_ATTR { rows[r] = row(r).terms; });
+  if constexpr (std::is_same_v<Sums, Bytes>) {
+    for_each_sum<Rows, Vectors>([&](int r, int v) HWY_ATTR {
+      const Word excess = block.row_excess != nullptr ? block.row_excess[row(r).index] : 0;
+      sums[r][v] = hn::Sub(hn::Load(d, weights + v * lanes<Word>), hn::Set(d, excess));
+    });
+    weights += Vectors * lanes<Word>;
   }
 
-  Word* out = reinterpret_cast<Word*>(block.sums) + first_row * columns + first_column;
-#pragma GCC unroll 8
-  for (int r = 0; r < Rows; ++r) {
-#pragma GCC unroll 4
-    for (int v = 0; v < Vectors; ++v)
-      hn::StoreU(sums[r][v], d, out + r * columns + v * lanes<Word>);
+  for (int64_t k : block.runs) {
+    const int64_t last = k + block.run_words * static_cast<int64_t>(sizeof(Word));
+    if constexpr (requires { Sums::by_block; }) {
+      for (; k < last; k += sizeof(Word), weights += Vectors * lanes<Word>) {
+        Tile<Word, Rows, Vectors> parts{};
+        const int64_t first = std::exchange(k, k + scale_block_size * sizeof(Word));
+        sum_words<Sums, Rows, Vectors>(rows, weights, first, k, parts);
+        for_each_sum<Rows, Vectors>([&](int r, int v) HWY_ATTR {
+          const auto scale =
+              hn::Mul(broadcast_word<Word>(rows[r] + k), hn::Load(d, weights + v * lanes<Word>));
+          sums[r][v] = Native<Word>::step(sums[r][v], parts[r][v], scale);
+        });
+      }
+    } else {
+      sum_words<Sums, Rows, Vectors>(rows, weights, k, last, sums);
+    }
   }
+
+  const int64_t columns = block.columns;
+  Word* const out = reinterpret_cast<Word*>(block.sums) + first_column;
+  const int64_t in_last_vector = columns - first_column - (Vectors - 1) * lanes<Word>;
+  std::array<Word*, Rows> targets;
+  for_each_sum<Rows, 1>([&](int r, int /*v*/)
+                            HWY_ATTR { targets[r] = out + row(r).index * columns; });
+  for_each_sum<Rows, Vectors>([&](int r, int v) HWY_ATTR {
+    Word* const target = targets[r] + v * lanes<Word>;
+    if (v == Vectors - 1 && in_last_vector < lanes<Word>) {
+      hn::BlendedStore(sums[r][v], hn::FirstN(d, in_last_vector), d, target);
+    } else {
+      hn::StoreU(sums[r][v], d, target);
+    }
+  });
 }
 
-template <class Sums, int Vectors = panel_vectors>
-void multiply_panel(const ProductBlock& block, int64_t column) {
+template <class Sums, int Vectors = panel_vectors, class Word>
+HWY_NOINLINE HWY_FLATTEN void multiply_panel(const ProductBlock& block, int64_t column,
+                                             const Word* weights) {
   if constexpr (Vectors > 1) {
-    if (block.columns - column <= (Vectors - 1) * lanes<typename Sums::Word>) {
-      return multiply_panel<Sums, Vectors - 1>(block, column);
+    if (block.columns - column <= (Vectors - 1) * lanes<Word>) {
+      return multiply_panel<Sums, Vectors - 1>(block, column, weights);
     }
   }
   int64_t row = 0;
-  for (; row + 1 < block.row_count; row += ProductBlock::tile_rows) {
-    multiply_tile<Sums, ProductBlock::tile_rows, Vectors>(block, row, column);
+  for (; row + 1 < std::ssize(block.rows); row += ProductBlock::tile_rows) {
+    multiply_tile<Sums, ProductBlock::tile_rows, Vectors>(block, row, column, weights);
   }
-  if (row < block.row_count) multiply_tile<Sums, 1, Vectors>(block, row, column);
+  if (row < std::ssize(block.rows)) multiply_tile<Sums, 1, Vectors>(block, row, column, weights);
 }
 
-// In both kernels the last vector of a row may spill into the following rows. So it goes first, and
-// their own values then overwrite the spill.
 template <class Sums>
 void multiply(const ProductBlock& block) {
-  constexpr int64_t width = panel_vectors * lanes<typename Sums::Word>;
-  const int64_t last = (block.columns - 1) / width * width;
-  multiply_panel<Sums>(block, last);
-  for (int64_t column = 0; column < last; column += width) multiply_panel<Sums>(block, column);
+  using Word = typename Sums::Word;
+  const int64_t depth =
+      std::ssize(block.runs) * block.run_words + (std::is_same_v<Sums, Bytes> ? 1 : 0);
+  for (int64_t column = 0; column < block.columns; column += panel_vectors * lanes<Word>) {
+    multiply_panel<Sums>(block, column,
+                         reinterpret_cast<const Word*>(block.weights) + column * depth);
+  }
 }
 
 template <class Sums, int Pixels>
@@ -237,6 +259,8 @@ HWY_INLINE void depthwise_tile(const DepthwiseRow row, int64_t pixel, int64_t ch
   for (int p = 0; p < Pixels; ++p) hn::StoreU(sums[p], d, out + p * row.channels);
 }
 
+// The last vector of a pixel may spill into the following ones. So it goes first, and their own
+// values then overwrite the spill.
 template <class Sums, int Pixels = 7>
 void depthwise(const DepthwiseRow& row) {
   if constexpr (Pixels > 1) {
@@ -265,8 +289,8 @@ constexpr SumKernels kernels_of{products_of<Sums>.lanes, products_of<Sums>.panel
 
 const SumKernels& sum_kernels(Arithmetic arithmetic) {
   static constexpr std::array all {
-#if HWY_TARGET == HWY_AVX3_DL
-    kernels_of<Bytes>,
+#if HWY_TARGET == HWY_AVX3_DL || HWY_TARGET == HWY_EMU128
+    products_of<Bytes>,
 #else
     SumKernels{},
 #endif

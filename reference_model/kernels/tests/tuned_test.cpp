@@ -95,7 +95,9 @@ class Generator : public Random {
     Ints pad, stride, dilation;
     const int axes = op == "CONV3D" ? 3 : 2;
     for (int i = 0; i < axes; ++i) {
-      WindowAxis axis{.input = between(1, i + 1 == axes ? 17 : 5), .transposed = transposed};
+      // Some are tall enough for several bands.
+      const int64_t most = i + 1 == axes ? 17 : (i == 0 && chance(8) ? 60 : 5);
+      WindowAxis axis{.input = between(1, most), .transposed = transposed};
       while (!pointwise) {
         const int64_t kernel = between(1, 3);
         const int64_t least = transposed ? 1 - kernel : 0;
@@ -145,6 +147,18 @@ class Generator : public Random {
         type);
   }
 
+  bool resize() {
+    const Shape input{between(1, 2), between(1, 9), between(1, 9), channels()};
+    const auto n = static_cast<double>(between(1, 5));
+    const auto grown = [&](int64_t size) { return (size - 1) * static_cast<int64_t>(n) + 1; };
+    const TensorType type{int32, {input[0], grown(input[1]), grown(input[2]), input[3]}};
+    return finish(main.append("RESIZE",
+                              {main.input(data(int8, input)), main.constant(shape({n, 1, n, 1})),
+                               main.constant(shape({0, 0})), main.constant(shape({0, 0}))},
+                              type, {{"mode", "BILINEAR"}}),
+                  type);
+  }
+
   bool lone_rescale() {
     TensorType type{one_of({int8, int16, int32}), {one_of({1, 5, 700}), channels()}};
     const int bits = type.dtype == int32 ? one_of({12, 24, 32}) : info(type.dtype).bits;
@@ -175,6 +189,8 @@ TEST_CASE("convolutions") {
 }
 
 TEST_CASE("MATMUL") { check_many(200, &Generator::matmul); }
+
+TEST_CASE("RESIZE") { check_many(100, &Generator::resize); }
 
 TEST_CASE("RESCALE") { check_many(1000, &Generator::lone_rescale); }
 

@@ -4,10 +4,10 @@
 #include <cstring>
 #include <utility>
 
+#include "kernels/scratch.h"
 #include "kernels/strided_copy.h"
 #include "kernels/tuned/finisher.h"
 #include "kernels/tuned/operands.h"
-#include "kernels/tuned/scratch.h"
 
 namespace assay {
 namespace {
@@ -21,17 +21,25 @@ class Depthwise final : public TunedKernel {
         multiplier_(products.weights.dim(3)),
         channels_(products.weights.dim(2) * multiplier_),
         pixel_bytes_(channels_ * word_size(setup.arithmetic)),
+        together_(x_.stride == 1 && channels_ < 32 && channels_ % kernels_.lanes != 0
+                      ? kernels_.lanes
+                      : 1),
         convert_(isa, products.input, setup.input_offset, setup.arithmetic,
                  word_size(setup.arithmetic)),
         finisher_(make_finisher(isa, setup.arithmetic, products, setup.bias)) {
-    const Tensor& weights = products.weights;
-    std::byte* const words = weights_.reserve(window.taps() * pixel_bytes_);
+    const int64_t size = together_ * products.weights.size();
+    Tensor weights = Tensor::uninitialised({products.weights.dtype(), {size}});
+    copy_strided(products.weights.data(), weights.data(), weights.element_size(),
+                 {{window.taps(), channels_, together_ * channels_},
+                  {together_, 0, channels_},
+                  {channels_, 1, 1}});
+    std::byte* const words = weights_.reserve(window.taps() * together_ * pixel_bytes_);
     Converter(isa, weights.dtype(), products.weight_zp, setup.arithmetic,
-              word_size(setup.arithmetic))(weights.data(), words, weights.size());
+              word_size(setup.arithmetic))(weights.data(), words, size);
     if (setup.arithmetic == simd::Arithmetic::Shorts) {
       // A word is read as two shorts. A zero in the upper one cancels the input's sign extension.
       auto* const pairs = reinterpret_cast<int32_t*>(words);
-      for (int64_t i = 0, size = weights.size(); i < size; ++i) pairs[i] &= 0xffff;
+      for (int64_t i = 0; i < size; ++i) pairs[i] &= 0xffff;
     }
   }
 
@@ -59,9 +67,10 @@ class Depthwise final : public TunedKernel {
     const int64_t pixels = x_.output();
     const int64_t slots = std::min((y_.kernel - 1) * y_.dilation + 1, y_.input);
     const int64_t slot_bytes =
-        round_up((x_.pad_before + x_.input + x_.pad_after) * pixel_bytes_, simd::max_vector_bytes);
+        round_up((x_.pad_before + x_.input + x_.pad_after + together_ - 1) * pixel_bytes_,
+                 simd::max_vector_bytes);
     std::byte* const ring = ring_scratch.reserve(slots * slot_bytes);
-    std::byte* const sums = sum_scratch.reserve(pixels * pixel_bytes_);
+    std::byte* const sums = sum_scratch.reserve(round_up(pixels, together_) * pixel_bytes_);
     std::vector<int64_t> held(slots, -1);
     std::vector<simd::DepthwiseRow::Tap> taps;
 
@@ -75,12 +84,13 @@ class Depthwise final : public TunedKernel {
           load_row(input, input_row, slot);
         }
         for (int64_t kx = 0; kx < x_.kernel; ++kx) {
-          taps.push_back({slot + kx * x_.dilation * pixel_bytes_,
-                          weights_.data() + (y.tap(i) * x_.kernel + kx) * pixel_bytes_});
+          taps.push_back(
+              {slot + kx * x_.dilation * pixel_bytes_,
+               weights_.data() + (y.tap(i) * x_.kernel + kx) * together_ * pixel_bytes_});
         }
       }
-      kernels_.depthwise(
-          {taps.data(), std::ssize(taps), pixels, x_.stride * channels_, channels_, sums});
+      kernels_.depthwise({taps.data(), std::ssize(taps), ceil_divide(pixels, together_),
+                          x_.stride * together_ * channels_, together_ * channels_, sums});
       if (!finisher_->run(sums, row * pixels * channels_, pixels * channels_, output)) return false;
     }
     return true;
@@ -100,6 +110,7 @@ class Depthwise final : public TunedKernel {
   int64_t multiplier_;
   int64_t channels_;  // of the output
   int64_t pixel_bytes_;
+  int64_t together_;  // pixels that count as one, so that few channels still fill the vectors
   Converter convert_;
   std::unique_ptr<Finisher> finisher_;
   Scratch weights_;

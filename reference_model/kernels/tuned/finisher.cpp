@@ -1,6 +1,7 @@
 #include "kernels/tuned/finisher.h"
 
 #include "kernels/tuned/rescaler.h"
+#include "numeric/narrow_floats.h"
 
 namespace assay {
 namespace {
@@ -10,7 +11,7 @@ class RescalingFinisher final : public Finisher {
   RescalingFinisher(Isa isa, const Epilogue& epilogue, const std::vector<double>& bias)
       : rescaler_(isa, DType::Int32, epilogue, std::vector<int64_t>(bias.begin(), bias.end())) {}
 
-  bool run(const std::byte* sums, int64_t first, int64_t count, Tensor& output) const override {
+  bool run(std::byte* sums, int64_t first, int64_t count, Tensor& output) const override {
     return rescaler_.run(sums, first, count, output);
   }
 
@@ -22,7 +23,7 @@ template <class Sum, class Out>
 class BiasFinisher final : public Finisher {
  public:
   BiasFinisher(Isa isa, const Epilogue& epilogue, const std::vector<double>& bias)
-      : isa_(isa), clamp_(epilogue.clamp.value_or(Clamping{-HUGE_VAL, HUGE_VAL})) {
+      : isa_(isa), clamp_(epilogue.clamp) {
     // Few channels are repeated, so that the loop below is long enough to vectorise.
     while (bias_.size() < 256) {
       for (const double value : bias) {
@@ -32,31 +33,42 @@ class BiasFinisher final : public Finisher {
     }
   }
 
-  bool run(const std::byte* sums, int64_t first, int64_t count, Tensor& output) const override {
-    vectorised(isa_, [from = reinterpret_cast<const Sum*>(sums), count, bias = bias_.data(),
-                      to = output.data<Storage<Out>>() + first, period = std::ssize(bias_),
-                      clamp = clamp_] {
-      for (int64_t start = 0; start < count; start += period) {
-        for (int64_t i = 0, size = std::min(period, count - start); i < size; ++i) {
-          to[start + i] = Out::store(finish(from[start + i], bias[i], clamp));
+  bool run(std::byte* sums, int64_t first, int64_t count, Tensor& output) const override {
+    // A narrow float is finished in place, and then encoded.
+    using Result = InFloat<Out>;
+    constexpr bool is_narrow = !std::same_as<Result, Out>;
+    std::byte* const results = output.data() + first * output.element_size();
+    const auto finish_all = [&](auto finish) {
+      vectorised(isa_, [=, bias = bias_.data(), period = std::ssize(bias_)] {
+        const auto* const from = reinterpret_cast<const Sum*>(sums);
+        auto* const to = reinterpret_cast<Storage<Result>*>(is_narrow ? sums : results);
+        for (int64_t start = 0; start < count; start += period) {
+          for (int64_t i = 0, size = std::min(period, count - start); i < size; ++i) {
+            to[start + i] = Result::store(finish(from[start + i], bias[i]));
+          }
         }
-      }
-    });
+      });
+    };
+    if constexpr (!Out::is_float) {
+      finish_all([](Sum sum, Value<Out> bias) {
+        return wrapping_add(static_cast<Value<Out>>(sum), bias);
+      });
+    } else if (clamp_) {
+      finish_all([low = static_cast<Sum>(clamp_->low), high = static_cast<Sum>(clamp_->high),
+                  nan_mode = clamp_->nan_mode](Sum sum, Sum bias) {
+        return apply_clip(Out::round(Out::round(sum) + bias), low, high, nan_mode);
+      });
+    } else {
+      finish_all([](Sum sum, Sum bias) { return Out::round(sum) + bias; });
+    }
+    if constexpr (is_narrow)
+      encode(isa_, Out::dtype, reinterpret_cast<const float*>(sums), results, count);
     return true;
   }
 
  private:
-  static Value<Out> finish(Sum sum, Value<Out> bias, const Clamping& clamp) {
-    if constexpr (Out::is_float) {
-      return apply_clip(Out::round(Out::round(sum) + bias), static_cast<Sum>(clamp.low),
-                        static_cast<Sum>(clamp.high), clamp.nan_mode);
-    } else {
-      return wrapping_add(static_cast<Value<Out>>(sum), bias);
-    }
-  }
-
   Isa isa_;
-  Clamping clamp_;
+  std::optional<Clamping> clamp_;
   std::vector<Value<Out>> bias_;
 };
 

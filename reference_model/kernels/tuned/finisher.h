@@ -13,7 +13,8 @@ class Finisher {
   virtual ~Finisher() = default;
 
   // `sums` holds the elements from `first` on, where `first` is the start of a row of channels.
-  [[nodiscard]] virtual bool run(const std::byte* sums, int64_t first, int64_t count,
+  // It may be overwritten.
+  [[nodiscard]] virtual bool run(std::byte* sums, int64_t first, int64_t count,
                                  Tensor& output) const = 0;
 };
 

@@ -5,6 +5,7 @@
 
 #include "kernels/convert.h"
 #include "kernels/strided_copy.h"
+#include "numeric/narrow_floats.h"
 
 namespace assay {
 namespace {
@@ -12,31 +13,20 @@ namespace {
 using simd::Arithmetic;
 
 template <class From, class To>
-void convert_words(Isa isa, const std::byte* from, std::byte* to, int64_t count, int32_t offset) {
-  const auto* const source = reinterpret_cast<const Storage<From>*>(from);
+void convert_integers(Isa isa, const std::byte* from, std::byte* to, int64_t count,
+                      int32_t offset) {
+  const auto* const source = reinterpret_cast<const From*>(from);
   auto* const target = reinterpret_cast<To*>(to);
   vectorised(isa, [=] {
-    for (int64_t i = 0; i < count; ++i) {
-      if constexpr (From::is_float) {
-        target[i] = From::load(source[i]);
-      } else {
-        target[i] = static_cast<To>(source[i] - offset);
-      }
-    }
+    for (int64_t i = 0; i < count; ++i) target[i] = static_cast<To>(source[i] - offset);
   });
 }
 
-template <class T>
+template <class From>
 auto converter_from(Arithmetic arithmetic, int64_t width) {
-  if constexpr (T::is_float) {
-    return convert_words<T, Value<T>>;
-  } else if constexpr (sizeof(Storage<T>) <= 2) {
-    if (arithmetic == Arithmetic::Doubles) return convert_words<T, double>;
-    if (width == 4) return convert_words<T, int32_t>;
-    return width == 2 ? convert_words<T, int16_t> : convert_words<T, uint8_t>;
-  } else {
-    return decltype(&convert_words<Int8, uint8_t>){};
-  }
+  if (arithmetic == Arithmetic::Doubles) return convert_integers<From, double>;
+  if (width == 4) return convert_integers<From, int32_t>;
+  return width == 2 ? convert_integers<From, int16_t> : convert_integers<From, uint8_t>;
 }
 
 bool all_finite(Isa isa, const Tensor& tensor) {
@@ -51,31 +41,20 @@ bool all_finite(Isa isa, const Tensor& tensor) {
   });
 }
 
-// Of the weights of one sum, less their zero point.
-struct WeightSummary {
-  int64_t total = 0;
-  int64_t magnitude = 0;  // the sum of absolute values
-  int32_t bits = 0;       // the OR of all values, each complemented if negative
-};
-
+// The sum of the weights' distances from their zero point.
 template <class Weight>
-WeightSummary summarise(Isa isa, const Weight* weights, int64_t count, int32_t zero_point) {
+int64_t magnitude(Isa isa, const Weight* weights, int64_t count, int32_t zero_point) {
   return vectorised(isa, [=] {
-    WeightSummary summary;
+    int64_t total = 0;
     constexpr int64_t stretch = 1 << 15;  // short enough for 32-bit sums
     for (int64_t start = 0; start < count; start += stretch) {
-      int32_t total = 0;
-      int32_t magnitude = 0;
+      int32_t part = 0;
       for (int64_t i = start; i < std::min(start + stretch, count); ++i) {
-        const int32_t weight = weights[i] - zero_point;
-        total += weight;
-        magnitude += std::abs(weight);
-        summary.bits |= weight ^ (weight >> 31);
+        part += std::abs(weights[i] - static_cast<Weight>(zero_point));
       }
-      summary.total += total;
-      summary.magnitude += magnitude;
+      total += part;
     }
-    return summary;
+    return total;
   });
 }
 
@@ -90,29 +69,26 @@ std::optional<SumSetup> set_up_integer_sums(Isa isa, const DotProducts& products
                                    : 32768;
   const double limit = products.output == DType::Int32 ? Int32::highest : Int48::highest;
 
-  std::vector<WeightSummary> summaries(weights.size() / terms);
   double largest_sum = 0;
-  int32_t bits = 0;
-  for (int64_t row = 0; row < std::ssize(summaries); ++row) {
-    summaries[row] = weights.dtype() == DType::Int16
-                         ? summarise(isa, weights.data<int16_t>() + row * terms, terms, zero_point)
-                         : summarise(isa, weights.data<int8_t>() + row * terms, terms, zero_point);
-    const double sum = largest_input * static_cast<double>(summaries[row].magnitude);
+  for (int64_t row = 0, rows = weights.size() / terms; row < rows; ++row) {
+    const int64_t size =
+        weights.dtype() == DType::Int16
+            ? magnitude(isa, weights.data<int16_t>() + row * terms, terms, zero_point)
+            : magnitude(isa, weights.data<int8_t>() + row * terms, terms, zero_point);
+    const double sum = largest_input * static_cast<double>(size);
     if (sum + std::abs(setup.bias[row % setup.bias.size()]) > limit) return std::nullopt;
     largest_sum = std::max(largest_sum, sum);
-    bits |= summaries[row].bits;
   }
   setup.arithmetic = largest_sum <= Int32::highest ? Arithmetic::Shorts : Arithmetic::Doubles;
 
   if (bytes == MayUseBytes::Yes && simd::sum_kernels(isa, Arithmetic::Bytes).lanes > 0 &&
-      products.input == DType::Int8 && bits <= Int8::highest &&
-      summaries.size() == setup.bias.size()) {
-    // The instruction wants unsigned inputs. The bias takes back what that adds to each sum.
+      products.input == DType::Int8) {
+    // The instruction wants unsigned inputs, and the weights as they are.
     setup.arithmetic = Arithmetic::Bytes;
     setup.input_offset = -128;
-    for (size_t i = 0; i < summaries.size(); ++i) {
-      setup.bias[i] -= static_cast<double>((products.input_zp + 128) * summaries[i].total);
-    }
+    setup.weight_offset = 0;
+    setup.input_excess = static_cast<int32_t>(products.input_zp + 128);
+    setup.weight_excess = zero_point;
   }
   return setup;
 }
@@ -153,13 +129,20 @@ Tensor with_scales_inline(Context& context, const Tensor& values, const Tensor& 
   const Arithmetic arithmetic = is_wide ? Arithmetic::Doubles : Arithmetic::Floats;
   const int64_t word = word_size(arithmetic);
   const Converter convert_values(context.isa(), values.dtype(), 0, arithmetic, word);
-  const Converter convert_scale(context.isa(), scales.dtype(), 0, arithmetic, word);
-  context.pool().for_ranges(scales.size(), 100, [&](int64_t block, int64_t last) {
-    for (; block < last; ++block) {
-      std::byte* const to = result.data() + block * (scale_block_size + 1) * word;
-      convert_values(values.data() + block * scale_block_size * values.element_size(), to,
-                     scale_block_size);
-      convert_scale(scales.data() + block * scales.element_size(), to + scale_block_size * word, 1);
+  const Converter convert_scales(context.isa(), scales.dtype(), 0, arithmetic, word);
+  context.pool().for_ranges(scales.size(), 100, [&](int64_t first, int64_t last) {
+    constexpr int64_t most = 32;
+    constexpr int64_t pitch = scale_block_size + 1;
+    std::array<double, most * scale_block_size> buffer;
+    auto* const words = reinterpret_cast<std::byte*>(buffer.data());
+    for (; first < last; first += most) {
+      const int64_t blocks = std::min(most, last - first);
+      std::byte* const to = result.data() + first * pitch * word;
+      convert_values(values.data() + first * scale_block_size * values.element_size(), words,
+                     blocks * scale_block_size);
+      copy_strided(words, to, word, {{blocks, scale_block_size, pitch}, {scale_block_size, 1, 1}});
+      convert_scales(scales.data() + first * scales.element_size(), words, blocks);
+      copy_strided(words, to + scale_block_size * word, word, {{blocks, 1, pitch}});
     }
     return true;
   });
@@ -168,7 +151,8 @@ Tensor with_scales_inline(Context& context, const Tensor& values, const Tensor& 
 
 std::optional<SumSetup> set_up_sums(Isa isa, const DotProducts& products, const Tensor& weights,
                                     int64_t channels, PadsWithZeros pads, MayUseBytes bytes) {
-  SumSetup setup{float_arithmetic(products), std::vector<double>(channels), products.input_zp};
+  SumSetup setup{float_arithmetic(products), std::vector<double>(channels), products.input_zp,
+                 products.weight_zp};
   if (const Tensor* bias = products.bias) {
     for (int64_t i = 0; i < channels; ++i) setup.bias[i] = bias->number(bias->size() == 1 ? 0 : i);
   }
@@ -181,11 +165,17 @@ std::optional<SumSetup> set_up_sums(Isa isa, const DotProducts& products, const 
 }
 
 Converter::Converter(Isa isa, DType from, int64_t offset, Arithmetic arithmetic, int64_t width)
-    : convert_(
-          visit_format(from, [&]<class T>(T) { return converter_from<T>(arithmetic, width); })),
+    : convert_integers_(from == DType::Int16 ? converter_from<int16_t>(arithmetic, width)
+                                             : converter_from<int8_t>(arithmetic, width)),
       isa_(isa),
-      offset_(static_cast<int32_t>(offset)),
-      changes_nothing_(from == DType::Fp32 || from == DType::Fp64) {}
+      from_(from),
+      offset_(static_cast<int32_t>(offset)) {}
+
+void Converter::operator()(const std::byte* from, std::byte* to, int64_t count) const {
+  if (from_ == DType::Fp64) return decode(isa_, from_, from, reinterpret_cast<double*>(to), count);
+  if (info(from_).is_float) return decode(isa_, from_, from, reinterpret_cast<float*>(to), count);
+  convert_integers_(isa_, from, to, count, offset_);
+}
 
 Tensor transposed(Context& context, const Tensor& matrices) {
   const int64_t batches = matrices.dim(0);

@@ -13,6 +13,10 @@ struct SumSetup {
   simd::Arithmetic arithmetic;
   std::vector<double> bias;  // one for each channel
   int64_t input_offset;      // to subtract from each input
+  int64_t weight_offset;
+  // What is left of the zero points after that. Only Bytes leave any.
+  int32_t input_excess = 0;
+  int32_t weight_excess = 0;
 };
 
 enum class PadsWithZeros : bool { No, Yes };
@@ -30,22 +34,26 @@ inline int64_t word_size(simd::Arithmetic arithmetic) {
              : 4;
 }
 
+// Bytes in one of the terms that a word of a matrix product holds.
+inline int64_t term_size(simd::Arithmetic arithmetic) {
+  if (arithmetic == simd::Arithmetic::Bytes) return 1;
+  return arithmetic == simd::Arithmetic::Shorts ? 2 : word_size(arithmetic);
+}
+
 // Converts elements to the kernels' type, subtracting an offset from integers.
 class Converter {
  public:
   // `width` is the size in bytes of a converted element.
   Converter(Isa isa, DType from, int64_t offset, simd::Arithmetic arithmetic, int64_t width);
 
-  bool changes_nothing() const { return changes_nothing_; }
-  void operator()(const std::byte* from, std::byte* to, int64_t count) const {
-    convert_(isa_, from, to, count, offset_);
-  }
+  bool changes_nothing() const { return from_ == DType::Fp32 || from_ == DType::Fp64; }
+  void operator()(const std::byte* from, std::byte* to, int64_t count) const;
 
  private:
-  void (*convert_)(Isa, const std::byte*, std::byte*, int64_t, int32_t);
+  void (*convert_integers_)(Isa, const std::byte*, std::byte*, int64_t, int32_t);
   Isa isa_;
+  DType from_;
   int32_t offset_;
-  bool changes_nothing_;
 };
 
 // The same sums, of operands that a Converter takes. The input must first be read as their `input`

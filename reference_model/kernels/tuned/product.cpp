@@ -1,56 +1,57 @@
-// The dot-product engine behind the dense convolutions and the matrix products. It works through
-// the output in blocks of rows that stay in cache: gather, convert, multiply, finish.
+// The dot-product engine behind the dense convolutions and the matrix products. It converts the
+// input in bands, and works through their output in blocks that stay in cache: multiply, finish.
 #include <algorithm>
 #include <cstring>
 
 #include "kernels/convert.h"
 #include "kernels/matrix_batches.h"
+#include "kernels/scratch.h"
 #include "kernels/tuned/finisher.h"
-#include "kernels/tuned/operands.h"
+#include "kernels/tuned/panels.h"
 #include "kernels/tuned/patches.h"
-#include "kernels/tuned/scratch.h"
 
 namespace assay {
 namespace {
 
-using simd::Arithmetic;
 using simd::ProductBlock;
 
-int64_t term_size(Arithmetic arithmetic) {
-  if (arithmetic == Arithmetic::Bytes) return 1;
-  return arithmetic == Arithmetic::Shorts ? 2 : word_size(arithmetic);
+// A matrix for each phase of each batch.
+std::vector<Panels::Source> sources_of(const std::vector<Patches::Phase>& phases, int64_t batches,
+                                       int64_t channels) {
+  std::vector<Panels::Source> sources;
+  for (int64_t batch = 0; batch < batches; ++batch) {
+    for (const Patches::Phase& phase : phases) {
+      for (int64_t& run : sources.emplace_back(Panels::Source{batch, phase.taps}).runs)
+        run *= channels;
+    }
+  }
+  return sources;
 }
 
 class Product final : public TunedKernel {
  public:
-  // `weights` is [batch][column][term]. Without patches, the input already has rows of terms.
-  Product(Context& context, const DotProducts& products, const Tensor& weights,
-          const SumSetup& setup, std::optional<Patches> patches)
-      : kernels_(simd::sum_kernels(context.isa(), setup.arithmetic)),
-        weights_shape_(products.weights.shape()),
+  // `weights` is [batch][column][tap * channels + channel]. A matrix product has one tap.
+  Product(Context& context, const DotProducts& products, const Tensor& weights, int64_t channels,
+          const SumSetup& setup, const Patches& patches)
+      : weights_shape_(products.weights.shape()),
         batches_(weights.dim(0)),
         columns_(weights.dim(1)),
-        terms_(weights.dim(2)),
-        word_size_(word_size(setup.arithmetic)),
-        term_size_(term_size(setup.arithmetic)),
-        depth_(ceil_divide(terms_ * term_size_, word_size_)),
-        matrix_bytes_(round_up(columns_, kernels_.lanes) * depth_ * word_size_),
+        channels_(channels),
+        pixel_bytes_(channels * term_size(setup.arithmetic)),
+        row_bytes_(columns_ * word_size(setup.arithmetic)),
+        padding_(static_cast<std::byte>(setup.input_excess)),
         input_type_(products.input),
         sums_by_block_(products.weight_scales != nullptr),
-        patches_(std::move(patches)),
-        convert_(context.isa(), products.input, setup.input_offset, setup.arithmetic, term_size_),
-        finisher_(make_finisher(context.isa(), setup.arithmetic, products, setup.bias)),
-        packed_(allocate(batches_ * matrix_bytes_)) {
-    const Converter convert(context.isa(), weights.dtype(), products.weight_zp, setup.arithmetic,
-                            term_size_);
-    const int64_t panels = ceil_divide(columns_, kernels_.panel_columns);
-    const int64_t cost = 8 * kernels_.panel_columns * terms_;
-    context.pool().for_ranges(batches_ * panels, cost, [&](int64_t first, int64_t last) {
-      for (int64_t i = first; i < last; ++i) {
-        pack_panel(weights, convert, i / panels, i % panels * kernels_.panel_columns);
-      }
-      return true;
-    });
+        patches_(patches),
+        phases_(patches.phases()),
+        convert_(context.isa(), products.input, setup.input_offset, setup.arithmetic,
+                 term_size(setup.arithmetic)),
+        panels_(context, setup, weights, patches.run_taps() * channels,
+                sources_of(phases_, batches_, channels)),
+        finisher_(make_finisher(context.isa(), setup.arithmetic, products, setup.bias)) {
+    for (Patches::Phase& phase : phases_) {
+      for (int64_t& offset : phase.offsets) offset *= pixel_bytes_;
+    }
   }
 
   bool run(Context& context, std::span<Tensor* const> inputs, Tensor& output) const override {
@@ -59,144 +60,158 @@ class Product final : public TunedKernel {
     // With one matrix of weights, all the rows of the input are one matrix too.
     const int64_t rows = batches_ == 1 ? output.size() / columns_ : output.shape().end()[-2];
     const int64_t batches = output.size() / columns_ / rows;
-    const MatrixBatches pairs(batches_ == 1 ? Shape{1, 1} : input.shape(),
-                              batches_ == 1 ? Shape{1, 1} : weights_shape_);
+    std::optional<MatrixBatches> pairs;
+    if (batches_ > 1) pairs.emplace(input.shape(), weights_shape_);
+
     const int64_t block = block_rows(rows, context.pool().threads());
     const int64_t blocks = ceil_divide(rows, block);
-    const int64_t cost = block * columns_ * (depth_ / 2 + 4);
+    // Bands overlap by the windows' reach, so they are several times as long.
+    const int64_t band = ceil_divide(4 * patches_.reach(), block);
+    const int64_t cost = block * (panels_.matrix_bytes() / 8 + 4 * columns_);
     return context.pool().for_ranges(batches * blocks, cost, [&](int64_t first, int64_t last) {
-      for (int64_t i = first; i < last; ++i) {
-        const int64_t batch = i / blocks;
-        const int64_t row = i % blocks * block;
-        const auto [a, b] = pairs[batch];
-        if (!run_block(input, a * rows + row, b, std::min(block, rows - row), output,
-                       batch * rows + row)) {
-          return false;
-        }
+      for (int64_t count = 0; first < last; first += count) {
+        count = std::min({band, last - first, blocks - first % blocks});
+        const int64_t batch = first / blocks;
+        const int64_t row = first % blocks * block;
+        const auto [a, b] = pairs ? (*pairs)[batch] : MatrixBatches::Pair{};
+        const Band work{a * rows + row, batch * rows + row, std::min(count * block, rows - row),
+                        block, b};
+        if (!run_band(input, work, output)) return false;
       }
       return true;
     });
   }
 
  private:
-  // Terms past the end of a row, and columns past the last, are zero.
-  void pack_panel(const Tensor& weights, const Converter& convert, int64_t batch, int64_t column) {
-    const int64_t count = std::min(kernels_.panel_columns, columns_ - column);
-    const int64_t width = round_up(count, kernels_.lanes);
-    const int64_t row_bytes = depth_ * word_size_;
-    thread_local Scratch scratch;
-    std::byte* const rows = scratch.reserve(width * row_bytes);
-    std::memset(rows, 0, width * row_bytes);
-    for (int64_t i = 0; i < count; ++i) {
-      const int64_t first = (batch * columns_ + column + i) * terms_;
-      convert(weights.data() + first * weights.element_size(), rows + i * row_bytes, terms_);
-    }
-
-    std::byte* const panel = packed_.get() + batch * matrix_bytes_ + column * row_bytes;
-    const auto interleave = [&, depth = depth_](auto word) {
-      for (int64_t k = 0; k < depth; ++k) {
-        for (int64_t i = 0; i < width; ++i) {
-          std::memcpy(panel + (k * width + i) * sizeof word, rows + (i * depth + k) * sizeof word,
-                      sizeof word);
-        }
-      }
-    };
-    word_size_ == 8 ? interleave(uint64_t{}) : interleave(uint32_t{});
-  }
+  struct Band {
+    int64_t first_window;
+    int64_t first_row;  // of the output
+    int64_t rows;
+    int64_t block_rows;
+    int64_t batch;  // of the weights
+  };
 
   // Every block reads all the weights, so large ones want tall blocks. Otherwise a block should fit
   // the first-level cache.
   int64_t block_rows(int64_t rows, int64_t threads) const {
-    const int64_t row_bytes = (depth_ + columns_) * word_size_;
-    const int64_t budget = matrix_bytes_ > (128 << 10) ? 512 << 10 : 16 << 10;
-    const int64_t tallest = std::clamp<int64_t>(budget / row_bytes, 12, 192);
-    const int64_t blocks = round_up(ceil_divide(rows, tallest), batches_ > 1 ? 1 : threads);
-    return round_up(ceil_divide(rows, blocks), ProductBlock::tile_rows);
+    const int64_t budget = panels_.matrix_bytes() > (128 << 10) ? 256 << 10 : 16 << 10;
+    const int64_t tallest = std::clamp<int64_t>(budget / (pixel_bytes_ + row_bytes_), 12, 192) *
+                            std::min<int64_t>(std::ssize(phases_), 8);
+    const int64_t shares = batches_ > 1 ? 1 : threads;
+    const int64_t blocks = round_up(ceil_divide(rows, tallest), shares);
+    return round_up(ceil_divide(rows, blocks), blocks > shares ? ProductBlock::tile_rows : 1);
   }
 
-  bool run_block(const Tensor& input, int64_t first_row, int64_t matrix, int64_t row_count,
-                 Tensor& output, int64_t output_row) const {
-    thread_local Scratch gathered;
-    thread_local Scratch converted;
-    thread_local Scratch sums;
-    const int64_t elements = row_count * terms_;
-    const std::byte* rows = nullptr;
-    if (patches_) {
-      patches_->gather(input, first_row, row_count,
-                       gathered.reserve(elements * input.element_size()));
-      rows = gathered.data();
-    } else {
-      rows = input.data() + first_row * terms_ * input.element_size();
-    }
-    if (!convert_.changes_nothing()) {
-      // The last word of a row may reach into the next row, where it meets zero weights.
-      convert_(rows, converted.reserve(elements * term_size_), elements);
-      rows = converted.data();
-    }
-    const int64_t sum_bytes = round_up(row_count, ProductBlock::tile_rows) * columns_ * word_size_;
-    kernels_.multiply({.rows = rows,
-                       .row_count = row_count,
-                       .row_bytes = terms_ * term_size_,
-                       .depth = depth_,
-                       .weights = packed_.get() + matrix * matrix_bytes_,
-                       .columns = columns_,
-                       .sums = sums.reserve(sum_bytes)});
-    return finisher_->run(sums.data(), output_row * columns_, row_count * columns_, output);
+  // The padded pixels [first, last), as terms. The last word of a run may reach past its end, where
+  // it meets zero weights.
+  const std::byte* terms_of(const Tensor& input, int64_t first, int64_t last) const {
+    const int64_t stored_bytes = channels_ * input.element_size();
+    if (convert_.changes_nothing() && !patches_.pads()) return input.data() + first * stored_bytes;
+    thread_local Scratch scratch;
+    std::byte* const terms = scratch.reserve((last - first) * pixel_bytes_);
+    std::byte* done = terms;
+    patches_.for_each_stretch(first, last, [&](int64_t padded, int64_t pixel, int64_t count) {
+      std::byte* const to = terms + (padded - first) * pixel_bytes_;
+      std::fill(done, to, padding_);
+      convert_(input.data() + pixel * stored_bytes, to, count * channels_);
+      done = to + count * pixel_bytes_;
+    });
+    std::fill(done, terms + (last - first) * pixel_bytes_, padding_);
+    return terms;
   }
 
-  const simd::SumKernels& kernels_;
+  bool run_band(const Tensor& input, const Band& band, Tensor& output) const {
+    thread_local std::vector<Patches::Place> places;
+    thread_local Scratch sum_scratch;
+    if (std::ssize(places) < band.rows) places.resize(band.rows);
+    const std::span windows = std::span(places).first(band.rows);
+    patches_.find(band.first_window, windows);
+    const bool in_order = phases_.size() == 1;
+    const auto [low, high] = in_order ? std::ranges::minmax_result{windows.front(), windows.back()}
+                                      : std::ranges::minmax(windows, {}, &Patches::Place::origin);
+    const std::byte* const terms = terms_of(input, low.origin, high.origin + patches_.reach());
+    std::byte* const sums = sum_scratch.reserve(band.block_rows * row_bytes_);
+
+    for (int64_t row = 0; row < band.rows; row += band.block_rows) {
+      const std::span block = windows.subspan(row, std::min(band.block_rows, band.rows - row));
+      multiply(block, terms, low.origin, band.batch, sums);
+      if (!finisher_->run(sums, (band.first_row + row) * columns_, std::ssize(block) * columns_,
+                          output)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  // The rows of each phase go together.
+  void multiply(std::span<const Patches::Place> block, const std::byte* terms, int64_t origin,
+                int64_t batch, std::byte* sums) const {
+    thread_local std::vector<ProductBlock::Row> buffer;
+    const int64_t height = std::ssize(block);
+    if (std::ssize(buffer) < height) buffer.resize(height);
+    const std::span rows = std::span(buffer).first(height);
+    for (int64_t i = 0, bytes = pixel_bytes_; i < height; ++i) {
+      rows[i] = {terms + (block[i].origin - origin) * bytes, i};
+    }
+    for (std::span left = rows; !left.empty();) {
+      const int64_t phase = block[left.front().index].phase;
+      const auto in_phase = [&](const ProductBlock::Row& row) {
+        return block[row.index].phase == phase;
+      };
+      const size_t others = phases_.size() == 1 ? 0 : std::ranges::partition(left, in_phase).size();
+      panels_.multiply(batch * std::ssize(phases_) + phase, left.first(left.size() - others),
+                       phases_[phase].offsets, sums, height);
+      left = left.last(others);
+    }
+  }
+
   Shape weights_shape_;
   int64_t batches_;  // of weights
   int64_t columns_;
-  int64_t terms_;
-  int64_t word_size_;
-  int64_t term_size_;
-  int64_t depth_;  // words in a row
-  int64_t matrix_bytes_;
+  int64_t channels_;
+  int64_t pixel_bytes_;  // as terms
+  int64_t row_bytes_;    // of sums
+  std::byte padding_;
   DType input_type_;
   bool sums_by_block_;
-  std::optional<Patches> patches_;
+  Patches patches_;
+  std::vector<Patches::Phase> phases_;  // with offsets in bytes
   Converter convert_;
+  Panels panels_;
   std::unique_ptr<Finisher> finisher_;
-  Buffer packed_;
 };
 
 std::unique_ptr<TunedKernel> tune_product(Context& context, const DotProducts& products,
-                                          const Tensor& weights, std::optional<Patches> patches) {
+                                          const Tensor& weights, const Window& window = {}) {
+  const Patches patches(window);
+  if (patches.is_mostly_padding()) return nullptr;
   const auto setup =
       set_up_sums(context.isa(), products, weights, weights.dim(1),
-                  patches ? PadsWithZeros::Yes : PadsWithZeros::No, MayUseBytes::Yes);
+                  patches.pads() ? PadsWithZeros::Yes : PadsWithZeros::No, MayUseBytes::Yes);
   if (!setup) return nullptr;
-  return std::make_unique<Product>(context, products, weights, *setup, std::move(patches));
+  return std::make_unique<Product>(context, products, weights, weights.dim(2) / window.taps(),
+                                   *setup, patches);
 }
 
 }  // namespace
 
-std::unique_ptr<TunedKernel> tune_convolution(Context& context, const DotProducts& given,
+std::unique_ptr<TunedKernel> tune_convolution(Context& context, const DotProducts& products,
                                               const Window& window) {
-  const DotProducts products = with_plain_operands(context, given);
-  const Tensor& weights = products.weights;
-  std::optional<Patches> patches;
-  if (!window.depth.is_pointwise() || !window.height.is_pointwise() ||
-      !window.width.is_pointwise()) {
-    // Only int8 has a zero point, so one byte describes the padding of every type.
-    const auto pixel_bytes =
-        weights.shape().back() * static_cast<int64_t>(info(products.input).size);
-    patches.emplace(window, pixel_bytes, static_cast<std::byte>(products.input_zp));
-  }
-  const Tensor matrix = weights.reshaped({1, weights.dim(0), weights.size() / weights.dim(0)});
-  return tune_product(context, products, matrix, std::move(patches));
+  const DotProducts plain = with_plain_operands(context, products);
+  const Tensor& weights = plain.weights;
+  return tune_product(context, plain,
+                      weights.reshaped({1, weights.dim(0), weights.size() / weights.dim(0)}),
+                      window);
 }
 
 std::unique_ptr<TunedKernel> tune_matmul(Context& context, const DotProducts& products) {
   const Tensor matrices = products.weights.reshaped(as_matrices(products.weights.shape()));
-  return tune_product(context, products, transposed(context, matrices), std::nullopt);
+  return tune_product(context, products, transposed(context, matrices));
 }
 
-std::unique_ptr<TunedKernel> tune_transposed_matmul(Context& context, const DotProducts& given) {
-  const DotProducts products = with_plain_operands(context, given);
-  const Tensor matrices = products.weights.reshaped(as_matrices(products.weights.shape()));
-  return tune_product(context, products, matrices, std::nullopt);
+std::unique_ptr<TunedKernel> tune_transposed_matmul(Context& context, const DotProducts& products) {
+  const DotProducts plain = with_plain_operands(context, products);
+  return tune_product(context, plain, plain.weights.reshaped(as_matrices(plain.weights.shape())));
 }
 
 }  // namespace assay

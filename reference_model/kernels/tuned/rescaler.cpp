@@ -5,8 +5,6 @@
 namespace assay {
 namespace {
 
-constexpr int64_t max_lanes = simd::max_vector_bytes / sizeof(int32_t);
-
 std::vector<int32_t> repeated(std::span<const int64_t> values, int64_t size) {
   std::vector<int32_t> table(size);
   for (size_t i = 0, next = 0; i < table.size(); ++i) {
@@ -38,10 +36,12 @@ class TunedRescale final : public TunedKernel {
 Rescaler::Rescaler(Isa isa, DType input, const Epilogue& epilogue, std::span<const int64_t> bias)
     : kernel_(simd::rescale_kernel(isa, info(input).size, info(epilogue.rescale->output).size)) {
   const Rescaling& rescale = *epilogue.rescale;
-  const int64_t period = round_up(max_lanes, std::max(std::ssize(bias), std::ssize(rescale.shift)));
-  bias_ = repeated(bias, period + max_lanes);
-  multiplier_ = repeated(rescale.multiplier, period + max_lanes);
-  shift_ = repeated(rescale.shift, period + max_lanes);
+  constexpr int64_t step = simd::RescaleTables::step;
+  const int64_t period = round_up(step, std::max(std::ssize(bias), std::ssize(rescale.shift)));
+  bias_ = repeated(bias, period + step + 1);
+  multiplier_ = repeated(rescale.multiplier, period + step + 1);
+  shift_ = repeated(rescale.shift, period + step + 1);
+  for (int32_t& shift : shift_) shift -= 32;
 
   const auto clamped = [&](int64_t limit) {
     const auto value = static_cast<double>(limit);

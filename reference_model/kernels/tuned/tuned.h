@@ -79,4 +79,8 @@ std::unique_ptr<TunedKernel> tune_depthwise(Context& context, const DotProducts&
 // The epilogue has a rescale, whose input has at most 32 bits.
 std::unique_ptr<TunedKernel> tune_rescale(Context& context, DType input, const Epilogue& epilogue);
 
+// Takes the bits of its one or two inputs as the index into `table`, with broadcasting. The first
+// gives the low bits. It never declines.
+std::unique_ptr<TunedKernel> tune_lookup(Tensor table);
+
 }  // namespace assay

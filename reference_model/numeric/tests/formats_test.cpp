@@ -1,6 +1,7 @@
 #include "numeric/formats.h"
 
 #include "numeric/integer.h"
+#include "numeric/narrow_floats.h"
 #include "testing/support.h"
 
 namespace assay::testing {
@@ -20,9 +21,15 @@ template <class T>
 void check_every_code(int exponent_bits, int fraction_bits, int largest, bool has_infinity) {
   const int sign = 1 << (exponent_bits + fraction_bits);
   int wrong = 0;
+  std::vector<double> values(9, -nan);
+  std::vector<Storage<T>> codes(9, T::store(nan));
   const auto expect_code = [&](double value, int code) {
     const int negated = code > largest && !has_infinity ? code : code | sign;
     wrong += T::store(T::narrow(value)) != code || T::store(T::narrow(-value)) != negated;
+    wrong += std::bit_cast<uint32_t>(T::round(T::narrow(-value))) !=
+             std::bit_cast<uint32_t>(T::load(negated));
+    values.insert(values.end(), {value, -value});
+    codes.insert(codes.end(), {static_cast<Storage<T>>(code), static_cast<Storage<T>>(negated)});
   };
   for (int code = 0; code <= largest; ++code) {
     const double value = unbounded_value(code, exponent_bits, fraction_bits);
@@ -40,6 +47,18 @@ void check_every_code(int exponent_bits, int fraction_bits, int largest, bool ha
         has_infinity && code == largest + 1 ? T::load(code) != inf : !std::isnan(T::load(code));
   }
   CHECK(wrong == 0);
+
+  for (const Isa isa : available_isas()) {
+    std::vector<Storage<T>> encoded(codes.size());
+    auto* const bytes = reinterpret_cast<std::byte*>(encoded.data());
+    encode(isa, T::dtype, values.data(), bytes, std::ssize(values));
+    CHECK(encoded == codes);
+    std::vector<double> decoded(codes.size());
+    decode(isa, T::dtype, bytes, decoded.data(), std::ssize(codes));
+    CHECK(std::ranges::equal(decoded, codes, [](double value, Storage<T> code) {
+      return value == T::load(code) || (std::isnan(value) && std::isnan(T::load(code)));
+    }));
+  }
 }
 
 TEST_CASE("narrow floats decode every code, and round once to nearest, ties to even") {

@@ -1,4 +1,5 @@
 // Activation functions.
+#include "numeric/estimates.h"
 #include "numeric/maths.h"
 #include "ops/elementwise/forms.h"
 #include "ops/registry.h"
@@ -52,20 +53,14 @@ struct Clamp : Unary {
   }
 };
 
-struct Erf : Transcendental<maths::erf> {
+struct Erf : Transcendental<maths::erf, estimate::erf> {
   static constexpr auto name = "ERF";
   static constexpr auto summary = "The error function";
   static constexpr auto inputs = activation_inputs;
   static constexpr accuracy::Ulp precision{5};
 };
 
-void sigmoid(std::span<double> values, Isa isa) {
-  for (double& x : values) x = -x;
-  maths::exp(values, isa);
-  for (double& e : values) e = 1 / (1 + e);
-}
-
-struct Sigmoid : Transcendental<sigmoid> {
+struct Sigmoid : Transcendental<maths::sigmoid, estimate::sigmoid> {
   static constexpr auto name = "SIGMOID";
   static constexpr auto summary = "1 / (1 + exp(-x))";
   static constexpr auto inputs = activation_inputs;
@@ -76,7 +71,7 @@ struct Sigmoid : Transcendental<sigmoid> {
   }
 };
 
-struct Tanh : Transcendental<maths::tanh> {
+struct Tanh : Transcendental<maths::tanh, estimate::tanh> {
   static constexpr auto name = "TANH";
   static constexpr auto summary = "The hyperbolic tangent";
   static constexpr auto inputs = activation_inputs;

@@ -76,18 +76,25 @@ struct Cast : OperatorDefaults {
   static void eval(const Call& call, const Attributes& attributes) {
     if constexpr (std::same_as<In, Any>) {
       convert(call.context, {call.input(), call.output(), attributes.out_t});
+    } else if constexpr (In::is_float && Out::is_float) {
+      convert(call.context, {call.input(), call.output()});
     } else if constexpr (std::same_as<Out, Bool>) {
       map_elements<Out, In>(call, [](auto in, auto&) { return in != 0; });
     } else if constexpr (!In::is_float) {
       from_integer<In, Out>(call, attributes.input_unsigned);
-    } else if constexpr (Out::is_float) {
-      map_elements<Out, In>(call, [](auto in, auto&) { return in; });
     } else {
-      map_elements<Out, In>(call, [](auto in, auto& check) {
-        check.require(!std::isnan(in), nan, "{}", in);
-        return round_and_saturate<Out>(in);
-      });
+      to_integer<InFloat<In>, Out>(call);
     }
+  }
+
+  static int element_cost(const Call& /*call*/) { return 2; }
+
+  template <class In, class Out>
+  static void to_integer(const Call& call) {
+    map_elements<Out, In>(call, [](auto in, auto& check) {
+      check.require(!std::isnan(in), nan, "{}", in);
+      return round_and_saturate<Out>(in);
+    });
   }
 
   template <class In, class Out>

@@ -188,6 +188,8 @@ struct Rescale : OperatorDefaults {
     }
   }
 
+  static int element_cost(const Call& call) { return call.input(Shift).size() == 1 ? 4 : 0; }
+
   static bool join(Epilogue& epilogue, const Call& call, const Attributes& a) {
     if (!epilogue.may_rescale || epilogue.rescale || epilogue.clamp) return false;
     if (call.input().dtype() == DType::Int48) return false;

@@ -1,4 +1,5 @@
 // Elementwise binary arithmetic, and TABLE.
+#include "numeric/estimates.h"
 #include "numeric/maths.h"
 #include "ops/elementwise/forms.h"
 #include "ops/overflow.h"
@@ -170,9 +171,12 @@ struct Pow : Binary {
       check.require(std::isfinite(x) && std::isfinite(y), finite, "{} ** {}", x, y);
       check.require(x >= 0, negative_base, "{} ** {}", x, y);
       check.require(x > 0 || y > 0, zero_base, "{} ** {}", x, y);
-      return T::narrow(maths::pow(x, y));
+      return x;
     });
+    map_in_double(call, maths::pow, estimate::pow);
   }
+
+  static int element_cost(const Call& /*call*/) { return 30; }
 
   static constexpr accuracy::Precomputed precision{};
 
@@ -231,6 +235,8 @@ struct Table : OperatorDefaults {
       }
     });
   }
+
+  static int element_cost(const Call& call) { return call.input().dtype() == DType::Int8 ? 5 : 20; }
 };
 
 }  // namespace

@@ -50,10 +50,16 @@ struct Select : OperatorDefaults {
   static constexpr auto rules = broadcast_rules;
 
   static void check(Site& site, const Attributes&) { check_broadcast(site, 3); }
+  static int element_cost(const Call& /*call*/) { return 1; }
 
   template <class T>
   static void eval(const Call& call, const Attributes&) {
-    map_elements<Unconverted<T>, Bool, Unconverted<T>, Unconverted<T>>(
+    select<Unconverted<sizeof(Storage<T>)>>(call);
+  }
+
+  template <class Bits>
+  static void select(const Call& call) {
+    map_elements<Bits, Bool, Bits, Bits>(
         call, [](auto condition, auto a, auto b, auto&) { return condition != 0 ? a : b; });
   }
 };

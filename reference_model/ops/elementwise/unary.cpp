@@ -1,6 +1,7 @@
 // Elementwise arithmetic on one input.
 #include <numbers>
 
+#include "numeric/estimates.h"
 #include "numeric/maths.h"
 #include "ops/elementwise/forms.h"
 #include "ops/overflow.h"
@@ -108,7 +109,7 @@ struct Rsqrt : FloatFunction<Rsqrt> {
   static auto apply(auto x) { return 1 / std::sqrt(x); }
 };
 
-struct Exp : Transcendental<maths::exp> {
+struct Exp : Transcendental<maths::exp, estimate::exp> {
   static constexpr auto name = "EXP";
   static constexpr auto summary = "e to the power of x";
 
@@ -121,7 +122,7 @@ struct Exp : Transcendental<maths::exp> {
   }
 };
 
-struct Log : Transcendental<maths::log> {
+struct Log : Transcendental<maths::log, estimate::log> {
   static constexpr auto name = "LOG";
   static constexpr auto summary = "The natural logarithm";
   static constexpr accuracy::AbsoluteError precision{.lower_bound = 0.5};

@@ -1,6 +1,5 @@
-#include "kernels/convert.h"
+#include "kernels/resample.h"
 #include "numeric/integer.h"
-#include "numeric/isa.h"
 #include "ops/block_scales.h"
 #include "ops/declare.h"
 #include "ops/registry.h"
@@ -10,16 +9,6 @@ namespace assay {
 namespace {
 
 enum ResizeInput { Image, Scale, Offset, Border };
-
-// Where one output row or column falls between two of the input's: `remainder / unit` of the way.
-struct Sample {
-  int64_t before;
-  int64_t after;
-  int32_t remainder;
-  int32_t unit;
-
-  int64_t nearest() const { return 2 * remainder >= unit ? after : before; }
-};
 
 struct Sampling {
   char name;
@@ -73,6 +62,7 @@ struct Resize : OperatorDefaults {
                                    DType::BlockFp8E5M2, DType::BlockFp6E2M3, DType::BlockFp6E3M2,
                                    DType::BlockFp4E2M1, DType::BlockMxInt8>>;
   static constexpr int rank = 4;
+  static constexpr Tuning tuning = Tuning::WithRescaleAndClamp;
 
   enum class Mode : uint8_t { Nearest, Bilinear };
 
@@ -155,92 +145,27 @@ struct Resize : OperatorDefaults {
     return accuracy::RelativeToLargest{largest, 0.006, 20};
   }
 
-  // The weights of the input positions before and after a sample.
-  template <class Out>
-  static std::array<Value<Out>, 2> weights(const Sample& sample) {
-    if constexpr (Out::is_float) {
-      const Value<Out> fraction = Out::round(Out::round(static_cast<Value<Out>>(sample.remainder)) /
-                                             Out::round(static_cast<Value<Out>>(sample.unit)));
-      return {Out::round(1 - fraction), fraction};
-    } else {
-      return {sample.unit - sample.remainder, sample.remainder};
-    }
-  }
-
-  // Integer results cannot overflow: the weights sum to at most 2048 * 2048.
-  template <class In, class Out>
-  static void interpolate(const auto& input, int64_t n, const Sample& y, const Sample& x,
-                          Storage<Out>* pixel) {
-    const auto [top, bottom] = weights<Out>(y);
-    const auto [left, right] = weights<Out>(x);
-    const auto term = [](Storage<In> value, Value<Out> dy, Value<Out> dx) {
-      if constexpr (Out::is_float) {
-        return apply_mul<Out>(apply_mul<Out>(In::load(value), dy), dx);
-      } else {
-        return value * (dy * dx);
-      }
-    };
-    const Storage<In>* v00 = &input(n, y.before, x.before, 0);
-    const Storage<In>* v01 = &input(n, y.before, x.after, 0);
-    const Storage<In>* v10 = &input(n, y.after, x.before, 0);
-    const Storage<In>* v11 = &input(n, y.after, x.after, 0);
-    for (int64_t c = 0, channels = input.dimension(3); c < channels; ++c) {
-      Value<Out> acc = term(v00[c], top, left);
-      acc = Out::round(acc + term(v01[c], top, right));
-      acc = Out::round(acc + term(v10[c], bottom, left));
-      acc = Out::round(acc + term(v11[c], bottom, right));
-      pixel[c] = Out::store(acc);
-    }
+  static Samples samples(const Call& call) {
+    return {Sampling(call, 0).samples(), Sampling(call, 1).samples()};
   }
 
   template <class Fraction, class In, class Out>
   static void eval(const Call& call, const Attributes& attributes) {
-    if constexpr (!std::same_as<In, Any>) {
-      resize<In, Out>({call}, attributes);
-    } else if (attributes.mode == Mode::Nearest) {
-      using Bits = std::conditional_t<std::same_as<Fraction, Fp64>, Fp64, Int8>;
-      for_each_plane(call,
-                     [&](const Call& plane, int64_t) { resize<Bits, Bits>({plane}, attributes); });
+    if (attributes.mode == Mode::Nearest) {
+      for_each_plane(call, [&](const Call& plane, int64_t) {
+        resample_nearest(call.context, plane.input(), samples(call), plane.output());
+      });
     } else {
       // fp8 is interpolated in the fraction's type, and rounded once.
-      Tensor image = read_as(call.context, call.input(), Fraction::dtype);
-      Tensor result = Tensor::uninitialised({Fraction::dtype, call.output().shape()});
-      const std::array operands{&image, call.inputs[Scale], call.inputs[Offset],
-                                call.inputs[Border], &result};
-      const std::span<Tensor* const> all{operands};
-      resize<Fraction, Fraction>({{call.context, all.first(4), all.last(1), {}}}, attributes);
-      convert(call.context, {result, call.output()});
+      const DType sums = Fraction::is_float ? Fraction::dtype : call.output().dtype();
+      resample_bilinear(call.context, call.input(), samples(call), sums, call.output());
     }
   }
 
-  template <class In, class Out>
-  static void resize(const RankedCall<rank>& call, const Attributes& attributes) {
-    const auto input = call.view<In>(Image);
-    auto output = call.output_view<Out>();
-    const std::vector<Sample> rows = Sampling(call, 0).samples();
-    const std::vector<Sample> columns = Sampling(call, 1).samples();
-    const int64_t channels = input.dimension(3);
-
-    const auto resize_row = [&](int64_t n, const Sample& y, Storage<Out>* pixel) {
-      for (const Sample& x : columns) {
-        if (attributes.mode == Mode::Nearest) {
-          std::copy_n(&input(n, y.nearest(), x.nearest(), 0), channels, pixel);
-        } else if constexpr (Out::is_float || !std::same_as<In, Out>) {
-          interpolate<In, Out>(input, n, y, x, pixel);
-        }
-        pixel += channels;
-      }
-    };
-    const int64_t height = std::ssize(rows);
-    const int64_t cost = std::ssize(columns) * (4 * channels + 40);
-    call.context.pool().for_ranges(input.dimension(0) * height, cost, [&](int64_t i, int64_t last) {
-      for (; i < last; ++i) {
-        vectorised(call.context.isa(), [&] {
-          resize_row(i / height, rows[i % height], &output(i / height, i % height, 0, 0));
-        });
-      }
-      return true;
-    });
+  static std::unique_ptr<TunedKernel> tune(const Call& call, const Attributes&,
+                                           const Epilogue& epilogue) {
+    if (call.output().dtype() != DType::Int32 || !epilogue.rescale) return nullptr;
+    return tune_bilinear(call.context, samples(call), epilogue);
   }
 };
 

@@ -60,11 +60,18 @@ struct ReduceAny : Reduction {
   }
 };
 
-struct ReduceMax : Reduction {
+// They only choose among their terms, so narrow floats need no rounding on the way.
+struct Choice : Reduction {
+  using Attributes = AxisAndNanMode;
+
+  template <class Format>
+  using Evaluated = InFloat<Format>;
+};
+
+struct ReduceMax : Choice {
   static constexpr auto name = "REDUCE_MAX";
   static constexpr auto summary = "The greatest value along an axis";
   using Rows = TypeRows<IntegerRows<pro_int>, FloatRows>;
-  using Attributes = AxisAndNanMode;
 
   template <class T>
   static void eval(const Call& call, const Attributes& a) {
@@ -73,11 +80,10 @@ struct ReduceMax : Reduction {
   }
 };
 
-struct ReduceMin : Reduction {
+struct ReduceMin : Choice {
   static constexpr auto name = "REDUCE_MIN";
   static constexpr auto summary = "The least value along an axis";
   using Rows = TypeRows<IntegerRows<pro_int>, FloatRows>;
-  using Attributes = AxisAndNanMode;
 
   template <class T>
   static void eval(const Call& call, const Attributes& a) {
@@ -138,7 +144,7 @@ using ToEitherIndex = TypeRows<Row<Requirement, In, Only<DType::Int32>>,
 template <class In>
 using ToInt64 = Row<ext_int64, In, Only<DType::Int64>>;
 
-struct ArgExtremum : Reduction {
+struct ArgExtremum : Choice {
   static constexpr std::array types{"in_t", "out_t"};
   static constexpr std::array inputs{Operand{"input", "in_t", "shape1", Operand::Plain, 1}};
   static constexpr std::array outputs{Operand{"output", "out_t", "shape"}};
@@ -148,7 +154,6 @@ struct ArgExtremum : Reduction {
                ToEitherIndex<pro_fp, Fp16>, ToEitherIndex<ext_bf16, Bf16>,
                ToEitherIndex<pro_fp, Fp32>, ToInt64<Int8>, ToInt64<Int16>, ToInt64<Int32>,
                ToInt64<Int64>>;
-  using Attributes = AxisAndNanMode;
 
   static void check(Site& site, const Attributes& a) {
     if (!check_axis(site, a.axis)) return;
@@ -160,28 +165,19 @@ struct ArgExtremum : Reduction {
   // A dimension fits in 31 bits, so the specification's REQUIRE on the position always holds.
   template <class In>
   struct Search {
-    struct Best {
-      Value<In> value;
-      int32_t position;
-    };
-
     NanMode nan_mode;
     bool least;  // Then it looks for the greatest in the opposite order.
 
-    Best start() const { return {start_of_max<In>(nan_mode), 0}; }
+    Value<In> start() const { return start_of_max<In>(nan_mode); }
 
-    Best step(Best best, Value<In> value, int64_t position, auto&) const {
+    Value<In> step(Value<In> best, Value<In> value, auto&) const {
       if constexpr (In::is_float) {
         value *= least ? -1 : 1;
       } else {
         value ^= least ? -1 : 0;
       }
-      const Value<In> result = apply_max(best.value, value, nan_mode);
-      const bool same = result == best.value || (std::isnan(result) && std::isnan(best.value));
-      return {result, same ? best.position : static_cast<int32_t>(position)};
+      return apply_max(best, value, nan_mode);
     }
-
-    int32_t finish(Best best, int64_t /*count*/, auto&) const { return best.position; }
   };
 
   template <class In>

@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "kernels/checks.h"
+#include "kernels/strided_copy.h"
 #include "numeric/integer.h"
 #include "ops/block_scales.h"
 #include "ops/declare.h"
@@ -31,9 +32,22 @@ struct ByIndex : OperatorDefaults {
                Row<deduce_ext, AnyOf<index_types>, AnyOf<block_scaled_types>>>;
   static constexpr Operand indices{"indices", "index_t", "[N,W]"};
 
-  static int64_t index_at(const Tensor& indices, int64_t i) {
-    return indices.dtype() == DType::Int32 ? indices.data<int32_t>()[i]
-                                           : indices.data<int64_t>()[i];
+  // Calls visit(n, w, indices) on stretches of indices[n, w...], in order.
+  static void for_each_stretch(
+      const Tensor& tensor, FunctionRef<void(int64_t, int64_t, std::span<const int64_t>)> visit) {
+    std::array<int64_t, 1024> wide;
+    for (int64_t n = 0; n < tensor.dim(0); ++n) {
+      for (int64_t w = 0; w < tensor.dim(1); w += std::ssize(wide)) {
+        const int64_t first = n * tensor.dim(1) + w;
+        const size_t count = std::min(std::ssize(wide), tensor.dim(1) - w);
+        if (tensor.dtype() == DType::Int32) {
+          std::copy_n(tensor.data<int32_t>() + first, count, wide.data());
+          visit(n, w, {wide.data(), count});
+        } else {
+          visit(n, w, {tensor.data<int64_t>() + first, count});
+        }
+      }
+    }
   }
 };
 
@@ -53,22 +67,23 @@ struct Gather : ByIndex {
     const int64_t channels = values.dim(2);
     const int64_t row_bytes = channels * values.element_size();
     Witness witness;
-    for (int64_t n = 0, i = 0; n < indices.dim(0); ++n) {
-      for (int64_t w = 0; w < indices.dim(1); ++w, ++i) {
-        const int64_t k = index_at(indices, i);
-        if (0 <= k && k <= rows - count) {
-          std::copy_n(values.data() + (n * rows + k) * row_bytes, count * row_bytes,
-                      output.data() + i * count * row_bytes);
-          continue;
-        }
+    for_each_stretch(indices, [&](int64_t n, int64_t w, std::span<const int64_t> stretch) {
+      int64_t i = n * indices.dim(1) + w;
+      if (std::ranges::all_of(stretch, [&](int64_t k) { return 0 <= k && k <= rows - count; })) {
+        return copy_rows(values.data() + n * rows * row_bytes,
+                         output.data() + i * count * row_bytes, row_bytes, count * row_bytes,
+                         stretch, Indexed::Source);
+      }
+      for (const int64_t k : stretch) {
         for (int64_t j = 0; j < count * channels; ++j) {
           const int64_t row = saturating_add(k, j / channels);
           witness.turn_to(i * count * channels + j);
           witness.require(0 <= row && row < rows, range, "values[{},{},{}], and K is {}", n, row,
                           j % channels, rows);
         }
+        ++i;
       }
-    }
+    });
     if (!witness.passed()) witness.report(output.shape());
   }
 
@@ -157,22 +172,27 @@ struct Scatter : ByIndex {
     const int64_t rows = call.output().dim(1);
     const int64_t row_bytes = input.dim(2) * input.element_size();
     call.output().copy_from(call.input(0));
-    std::vector<int32_t> writer;
-    for (int64_t n = 0, i = 0; n < input.dim(0); ++n) {
-      writer.assign(rows, -1);
-      for (int32_t w = 0; w < input.dim(1); ++w, ++i) {
-        const int64_t k = index_at(call.input(1), i);
-        if (k < 0 || k >= rows) {
-          throw Error(range, fmt::format("indices[{},{}] is {}, and K is {}", n, w, k, rows));
-        }
-        if (const int32_t earlier = std::exchange(writer[k], w); earlier >= 0) {
-          throw Error(once, fmt::format("indices[{0},{1}] and indices[{0},{2}] are both {3}", n,
-                                        earlier, w, k));
-        }
-        std::copy_n(input.data() + i * row_bytes, row_bytes,
-                    call.output().data() + (n * rows + k) * row_bytes);
-      }
-    }
+    std::vector<bool> written;
+    for_each_stretch(
+        call.input(1), [&](int64_t n, int64_t first, std::span<const int64_t> stretch) {
+          if (first == 0) written.assign(rows, false);
+          for (int64_t w = first; const int64_t k : stretch) {
+            if (k < 0 || k >= rows) {
+              throw Error(range, fmt::format("indices[{},{}] is {}, and K is {}", n, w, k, rows));
+            }
+            if (written[k]) {
+              int64_t earlier = 0;
+              while (call.input(1).integer(n * input.dim(1) + earlier) != k) ++earlier;
+              throw Error(once, fmt::format("indices[{0},{1}] and indices[{0},{2}] are both {3}", n,
+                                            earlier, w, k));
+            }
+            written[k] = true;
+            ++w;
+          }
+          copy_rows(input.data() + (n * input.dim(1) + first) * row_bytes,
+                    call.output().data() + n * rows * row_bytes, row_bytes, row_bytes, stretch,
+                    Indexed::Target);
+        });
   }
 };
 

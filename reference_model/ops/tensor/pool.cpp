@@ -60,6 +60,9 @@ struct MaxPool2d : Pool {
     }
   };
 
+  template <class Format>
+  using Evaluated = InFloat<Format>;
+
   template <class T>
   static void eval(const Call& call, const Attributes& attributes) {
     const auto greater = [nan_mode = attributes.nan_mode](auto acc, auto value, auto&) {
@@ -109,7 +112,7 @@ struct AvgPool2d : Pool {
 
     Value<Acc> start() const { return 0; }
 
-    Value<Acc> step(Value<Acc> acc, Value<T> value, int64_t /*position*/, auto& check) const {
+    Value<Acc> step(Value<Acc> acc, Value<T> value, auto& check) const {
       return apply_add<Acc>(acc, value - input_zp, check, overflow);
     }
 
@@ -127,9 +130,10 @@ struct AvgPool2d : Pool {
 
   template <class T, class Acc>
   static void eval(const Call& call, const Attributes& attributes) {
-    fold_elements<T, T>(call, attributes.window(call.input()),
-                        Mean<T, Acc>{static_cast<Value<Acc>>(zero_point(call.input(1))),
-                                     zero_point(call.input(2))});
+    using Term = InFloat<T>;
+    fold_elements<Term, Term>(call, attributes.window(call.input()),
+                              Mean<Term, Acc>{static_cast<Value<Acc>>(zero_point(call.input(1))),
+                                              zero_point(call.input(2))});
   }
 
   static accuracy::Rule precision(const PreciseCall& call, const Attributes& attributes) {

@@ -7,7 +7,6 @@ namespace {
 using Numbers = std::vector<double>;
 
 constexpr DType fp4 = DType::Fp4E2M1;
-constexpr DType scale_t = DType::Fp8UE8M0;
 const AttributeMap blocks_of_32{{"block_size", "BLOCK_SIZE_32"}};
 const AttributeMap blocks_of_1{{"block_size", "BLOCK_SIZE_1"}};
 

@@ -6,6 +6,8 @@
 
 namespace assay::testing {
 
+constexpr DType scale_t = DType::Fp8UE8M0;
+
 // Calls `test` with the types of each row that only the draft has.
 inline void for_each_draft_row(const std::string& op,
                                const std::function<void(const Types&)>& test) {

@@ -6,8 +6,6 @@ namespace {
 
 using Numbers = std::vector<double>;
 
-constexpr DType scale_t = DType::Fp8UE8M0;
-
 Tensor zero_for(DType factor) { return vector(is_block_scaled(factor) ? fp32 : factor, {0}); }
 
 // Two rows of 32 each. Their four products are 48, -32, 96 and -64.
