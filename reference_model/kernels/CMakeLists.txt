@@ -2,7 +2,7 @@ set(simd_sources simd/rescale.cpp simd/sums.cpp)
 assay_layer(kernels
   SOURCES broadcast.cpp checks.cpp convert.cpp fft.cpp fold.cpp in_double.cpp resample.cpp
           strided_copy.cpp ${simd_sources} tuned/depthwise.cpp tuned/finisher.cpp tuned/lookup.cpp tuned/operands.cpp
-          tuned/panels.cpp tuned/patches.cpp tuned/product.cpp tuned/rescaler.cpp
+          tuned/panels.cpp tuned/patches.cpp tuned/product.cpp tuned/rescaler.cpp tuned/winograd.cpp
   USES assay_core Eigen3::Eigen)
 target_include_directories(assay_kernels SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
 

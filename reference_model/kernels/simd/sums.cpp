@@ -31,18 +31,17 @@ struct Shorts {
 #if HWY_TARGET == HWY_AVX3_DL
     asm("vpdpwssd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
     return sum;
+#elif HWY_TARGET == HWY_AVX2
+    // Left to itself, GCC moves each sum to another register and back, or spills it.
+    asm("vpaddd %1, %0, %0" : "+x"(sum.raw) : "x"(_mm256_madd_epi16(a.raw, b.raw)));
+    return sum;
 #else
     const hn::ScalableTag<int32_t> d;
     const hn::Repartition<int16_t, decltype(d)> d16;
     auto odd = hn::Zero(d);
     const auto even = hn::ReorderWidenMulAccumulate(d, hn::BitCast(d16, a), hn::BitCast(d16, b),
                                                     hn::Zero(d), odd);
-    sum = hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
-#if HWY_TARGET == HWY_AVX2
-    // This emits nothing. Without it GCC keeps two copies of each sum, and spills half of them.
-    asm("" : "+x"(sum.raw));
-#endif
-    return sum;
+    return hn::Add(sum, hn::RearrangeToOddPlusEven(even, odd));
 #endif
   }
 };
@@ -160,20 +159,16 @@ HWY_INLINE void sum_words(const std::array<const std::byte*, Rows>& rows, const 
   } while ((k += sizeof(Word)) < last);
 }
 
-// Rows past the last repeat it.
 template <class Sums, int Rows, int Vectors, class Word>
-HWY_INLINE void multiply_tile(const ProductBlock& block, int64_t first_row, int64_t first_column,
-                              const Word* weights) {
+HWY_INLINE void multiply_tile(const ProductBlock& block, const ProductBlock::Row* row,
+                              int64_t first_column, const Word* weights) {
   const hn::ScalableTag<Word> d;
-  const auto row = [&](int r) -> const ProductBlock::Row& {
-    return block.rows[std::min(first_row + r, std::ssize(block.rows) - 1)];
-  };
   std::array<const std::byte*, Rows> rows;
   Tile<Word, Rows, Vectors> sums{};
-  for_each_sum<Rows, 1>([&](int r, int /*v*/) HWY_ATTR { rows[r] = row(r).terms; });
+  for_each_sum<Rows, 1>([&](int r, int /*v*/) HWY_ATTR { rows[r] = row[r].terms; });
   if constexpr (std::is_same_v<Sums, Bytes>) {
     for_each_sum<Rows, Vectors>([&](int r, int v) HWY_ATTR {
-      const Word excess = block.row_excess != nullptr ? block.row_excess[row(r).index] : 0;
+      const Word excess = block.row_excess != nullptr ? block.row_excess[row[r].index] : 0;
       sums[r][v] = hn::Sub(hn::Load(d, weights + v * lanes<Word>), hn::Set(d, excess));
     });
     weights += Vectors * lanes<Word>;
@@ -202,7 +197,7 @@ HWY_INLINE void multiply_tile(const ProductBlock& block, int64_t first_row, int6
   const int64_t in_last_vector = columns - first_column - (Vectors - 1) * lanes<Word>;
   std::array<Word*, Rows> targets;
   for_each_sum<Rows, 1>([&](int r, int /*v*/)
-                            HWY_ATTR { targets[r] = out + row(r).index * columns; });
+                            HWY_ATTR { targets[r] = out + row[r].index * columns; });
   for_each_sum<Rows, Vectors>([&](int r, int v) HWY_ATTR {
     Word* const target = targets[r] + v * lanes<Word>;
     if (v == Vectors - 1 && in_last_vector < lanes<Word>) {
@@ -221,11 +216,18 @@ HWY_NOINLINE HWY_FLATTEN void multiply_panel(const ProductBlock& block, int64_t 
       return multiply_panel<Sums, Vectors - 1>(block, column, weights);
     }
   }
-  int64_t row = 0;
-  for (; row + 1 < std::ssize(block.rows); row += ProductBlock::tile_rows) {
-    multiply_tile<Sums, ProductBlock::tile_rows, Vectors>(block, row, column, weights);
+  constexpr int64_t height = ProductBlock::tile_rows;
+  std::array<ProductBlock::Row, height> last;
+  const ProductBlock::Row* row = block.rows.data();
+  int64_t left = std::ssize(block.rows);
+  for (; left > 1; left -= height, row += height) {
+    if (left < height) {  // The last row fills the tile.
+      for (int64_t r = 0; r < height; ++r) last[r] = row[std::min(r, left - 1)];
+      row = last.data();
+    }
+    multiply_tile<Sums, height, Vectors>(block, row, column, weights);
   }
-  if (row < std::ssize(block.rows)) multiply_tile<Sums, 1, Vectors>(block, row, column, weights);
+  if (left == 1) multiply_tile<Sums, 1, Vectors>(block, row, column, weights);
 }
 
 template <class Sums>

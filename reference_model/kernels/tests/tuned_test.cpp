@@ -135,6 +135,32 @@ class Generator : public Random {
                   type);
   }
 
+  // Large enough for Winograd's transform, and now and then with sums near the limit of its range.
+  bool three_by_three() {
+    const Ints pad{between(0, 2), between(0, 2), between(0, 2), between(0, 2)};
+    const bool is_extreme = chance(4);
+    const int64_t depth = is_extreme ? one_of({57, 58, 120}) : between(16, 35);
+    const TensorType type{int32, {between(1, 2), between(9, 14), between(13, 22), between(16, 35)}};
+    const Shape input{type.shape[0], type.shape[1] + 2 - pad[0] - pad[1],
+                      type.shape[2] + 2 - pad[2] - pad[3], depth};
+    const auto values = [&](const Shape& shape) {
+      return is_extreme ? testing::tensor(int8, shape, {-128}) : data(int8, shape);
+    };
+    const auto offset = [&] {
+      return is_extreme ? main.constant(vector(int8, {127})) : zero_point(int8);
+    };
+    return finish(
+        main.append("CONV2D",
+                    {main.input(values(input)), operand(values({type.shape[3], 3, 3, depth})),
+                     operand(tensor(int32, {1}, -1e5, 1e5)), offset(), offset()},
+                    type,
+                    {{"pad", pad},
+                     {"stride", Ints{1, 1}},
+                     {"dilation", Ints{1, 1}},
+                     {"acc_type", "INT32"}}),
+        type);
+  }
+
   bool matmul() {
     const Types t = row_of("MATMUL");
     const Shape a{between(1, 3), one_of({1, 2, 6, 7, 13, 200}), one_of({1, 3, 8, 41, 700})};
@@ -187,6 +213,8 @@ TEST_CASE("convolutions") {
     check_many(200, [&](Generator& generator) { return generator.convolution(op); });
   }
 }
+
+TEST_CASE("3x3 convolutions of int8") { check_many(60, &Generator::three_by_three); }
 
 TEST_CASE("MATMUL") { check_many(200, &Generator::matmul); }
 

@@ -69,7 +69,6 @@ std::optional<SumSetup> set_up_integer_sums(Isa isa, const DotProducts& products
                                    : 32768;
   const double limit = products.output == DType::Int32 ? Int32::highest : Int48::highest;
 
-  double largest_sum = 0;
   for (int64_t row = 0, rows = weights.size() / terms; row < rows; ++row) {
     const int64_t size =
         weights.dtype() == DType::Int16
@@ -77,9 +76,9 @@ std::optional<SumSetup> set_up_integer_sums(Isa isa, const DotProducts& products
             : magnitude(isa, weights.data<int8_t>() + row * terms, terms, zero_point);
     const double sum = largest_input * static_cast<double>(size);
     if (sum + std::abs(setup.bias[row % setup.bias.size()]) > limit) return std::nullopt;
-    largest_sum = std::max(largest_sum, sum);
+    setup.largest_sum = std::max(setup.largest_sum, sum);
   }
-  setup.arithmetic = largest_sum <= Int32::highest ? Arithmetic::Shorts : Arithmetic::Doubles;
+  setup.arithmetic = setup.largest_sum <= Int32::highest ? Arithmetic::Shorts : Arithmetic::Doubles;
 
   if (bytes == MayUseBytes::Yes && simd::sum_kernels(isa, Arithmetic::Bytes).lanes > 0 &&
       products.input == DType::Int8) {

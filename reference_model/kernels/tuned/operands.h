@@ -17,6 +17,7 @@ struct SumSetup {
   // What is left of the zero points after that. Only Bytes leave any.
   int32_t input_excess = 0;
   int32_t weight_excess = 0;
+  double largest_sum = 0;  // of integers, without the bias
 };
 
 enum class PadsWithZeros : bool { No, Yes };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "kernels/scratch.h"
+
 namespace assay {
 
 Patches::Axis::Axis(const WindowAxis& axis)
@@ -88,6 +90,24 @@ void Patches::find(int64_t first, std::span<Place> places) const {
     }
     places = places.subspan(count);
   }
+}
+
+const std::byte* Patches::terms(const Tensor& input, const Converter& convert, int64_t pixel_bytes,
+                                std::byte padding, int64_t first, int64_t last) const {
+  const int64_t channels = input.shape().back();
+  const int64_t stored_bytes = channels * input.element_size();
+  if (convert.changes_nothing() && !pads()) return input.data() + first * stored_bytes;
+  thread_local Scratch scratch;
+  std::byte* const terms = scratch.reserve((last - first) * pixel_bytes);
+  std::byte* done = terms;
+  for_each_stretch(first, last, [&](int64_t padded, int64_t pixel, int64_t count) {
+    std::byte* const to = terms + (padded - first) * pixel_bytes;
+    std::fill(done, to, padding);
+    convert(input.data() + pixel * stored_bytes, to, count * channels);
+    done = to + count * pixel_bytes;
+  });
+  std::fill(done, terms + (last - first) * pixel_bytes, padding);
+  return terms;
 }
 
 void Patches::for_each_stretch(int64_t first, int64_t last,

@@ -2,12 +2,11 @@
 // read where they lie. Pixels on either side are numbered through the whole batch.
 #pragma once
 
-#include <array>
 #include <span>
 #include <vector>
 
 #include "core/function_ref.h"
-#include "kernels/window.h"
+#include "kernels/tuned/operands.h"
 
 namespace assay {
 
@@ -36,9 +35,10 @@ class Patches {
   // Of the output pixels from `first` on.
   void find(int64_t first, std::span<Place> places) const;
 
-  // Calls copy(padded pixel, input pixel, count) for what the input has of [first, last), in order.
-  void for_each_stretch(int64_t first, int64_t last,
-                        FunctionRef<void(int64_t, int64_t, int64_t)> copy) const;
+  // The padded pixels [first, last) as terms of `pixel_bytes` each, valid until this thread's next
+  // call. Integers may be read one vector past their end.
+  const std::byte* terms(const Tensor& input, const Converter& convert, int64_t pixel_bytes,
+                         std::byte padding, int64_t first, int64_t last) const;
 
  private:
   struct Axis : WindowAxis {
@@ -53,6 +53,10 @@ class Patches {
     int64_t size;    // with the padding
     int64_t phases;
   };
+
+  // Calls copy(padded pixel, input pixel, count) for what the input has of [first, last), in order.
+  void for_each_stretch(int64_t first, int64_t last,
+                        FunctionRef<void(int64_t, int64_t, int64_t)> copy) const;
 
   Axis d_;
   Axis y_;

@@ -1,7 +1,6 @@
 // The dot-product engine behind the dense convolutions and the matrix products. It converts the
 // input in bands, and works through their output in blocks that stay in cache: multiply, finish.
 #include <algorithm>
-#include <cstring>
 
 #include "kernels/convert.h"
 #include "kernels/matrix_batches.h"
@@ -9,6 +8,7 @@
 #include "kernels/tuned/finisher.h"
 #include "kernels/tuned/panels.h"
 #include "kernels/tuned/patches.h"
+#include "kernels/tuned/winograd.h"
 
 namespace assay {
 namespace {
@@ -36,7 +36,6 @@ class Product final : public TunedKernel {
       : weights_shape_(products.weights.shape()),
         batches_(weights.dim(0)),
         columns_(weights.dim(1)),
-        channels_(channels),
         pixel_bytes_(channels * term_size(setup.arithmetic)),
         row_bytes_(columns_ * word_size(setup.arithmetic)),
         padding_(static_cast<std::byte>(setup.input_excess)),
@@ -102,24 +101,6 @@ class Product final : public TunedKernel {
     return round_up(ceil_divide(rows, blocks), blocks > shares ? ProductBlock::tile_rows : 1);
   }
 
-  // The padded pixels [first, last), as terms. The last word of a run may reach past its end, where
-  // it meets zero weights.
-  const std::byte* terms_of(const Tensor& input, int64_t first, int64_t last) const {
-    const int64_t stored_bytes = channels_ * input.element_size();
-    if (convert_.changes_nothing() && !patches_.pads()) return input.data() + first * stored_bytes;
-    thread_local Scratch scratch;
-    std::byte* const terms = scratch.reserve((last - first) * pixel_bytes_);
-    std::byte* done = terms;
-    patches_.for_each_stretch(first, last, [&](int64_t padded, int64_t pixel, int64_t count) {
-      std::byte* const to = terms + (padded - first) * pixel_bytes_;
-      std::fill(done, to, padding_);
-      convert_(input.data() + pixel * stored_bytes, to, count * channels_);
-      done = to + count * pixel_bytes_;
-    });
-    std::fill(done, terms + (last - first) * pixel_bytes_, padding_);
-    return terms;
-  }
-
   bool run_band(const Tensor& input, const Band& band, Tensor& output) const {
     thread_local std::vector<Patches::Place> places;
     thread_local Scratch sum_scratch;
@@ -129,7 +110,9 @@ class Product final : public TunedKernel {
     const bool in_order = phases_.size() == 1;
     const auto [low, high] = in_order ? std::ranges::minmax_result{windows.front(), windows.back()}
                                       : std::ranges::minmax(windows, {}, &Patches::Place::origin);
-    const std::byte* const terms = terms_of(input, low.origin, high.origin + patches_.reach());
+    // The last word of a run may reach past its end, where it meets zero weights.
+    const std::byte* const terms = patches_.terms(input, convert_, pixel_bytes_, padding_,
+                                                  low.origin, high.origin + patches_.reach());
     std::byte* const sums = sum_scratch.reserve(band.block_rows * row_bytes_);
 
     for (int64_t row = 0; row < band.rows; row += band.block_rows) {
@@ -168,7 +151,6 @@ class Product final : public TunedKernel {
   Shape weights_shape_;
   int64_t batches_;  // of weights
   int64_t columns_;
-  int64_t channels_;
   int64_t pixel_bytes_;  // as terms
   int64_t row_bytes_;    // of sums
   std::byte padding_;
@@ -189,6 +171,7 @@ std::unique_ptr<TunedKernel> tune_product(Context& context, const DotProducts& p
       set_up_sums(context.isa(), products, weights, weights.dim(1),
                   patches.pads() ? PadsWithZeros::Yes : PadsWithZeros::No, MayUseBytes::Yes);
   if (!setup) return nullptr;
+  if (auto kernel = tune_winograd(context, products, weights, window, *setup)) return kernel;
   return std::make_unique<Product>(context, products, weights, weights.dim(2) / window.taps(),
                                    *setup, patches);
 }
