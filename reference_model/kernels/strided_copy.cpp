@@ -23,6 +23,8 @@ void visit_width(int64_t width, const Visitor& visitor) {
   }
 }
 
+constexpr int64_t transposed_area = 4096;  // of a tile
+
 // The source is contiguous along `rows`, and the target along `columns`. The last squares overlap
 // the ones before them.
 template <class Word>
@@ -31,13 +33,21 @@ void transpose_tile(const std::byte* from, std::byte* to, CopyAxis rows, CopyAxi
   constexpr int64_t side = square_side<Word>;
   const int64_t from_pitch = columns.from_stride * width;
   const int64_t to_pitch = rows.to_stride * width;
-  for (int64_t next_row = 0; next_row < rows.size; next_row += side) {
-    const int64_t row = std::min(next_row, rows.size - side);
-    for (int64_t next_column = 0; next_column < columns.size; next_column += side) {
-      const int64_t column = std::min(next_column, columns.size - side);
+  // Lines a multiple of this apart evict each other from the cache before they are full.
+  const bool collides = to_pitch % 1024 == 0 && columns.size < rows.to_stride;
+  std::array<std::byte, transposed_area * width> buffer;
+  std::byte* const target = collides ? buffer.data() : to;
+  const int64_t pitch = collides ? columns.size * width : to_pitch;
+  for (int64_t next_column = 0; next_column < columns.size; next_column += side) {
+    const int64_t column = std::min(next_column, columns.size - side);
+    for (int64_t next_row = 0; next_row < rows.size; next_row += side) {
+      const int64_t row = std::min(next_row, rows.size - side);
       transpose_square<Word>(from + column * from_pitch + row * width, from_pitch,
-                             to + row * to_pitch + column * width, to_pitch);
+                             target + row * pitch + column * width, pitch);
     }
+  }
+  for (int64_t row = 0; collides && row < rows.size; ++row) {
+    std::memcpy(to + row * to_pitch, target + row * pitch, pitch);
   }
 }
 
@@ -46,8 +56,9 @@ template <class Word>
 void copy_tile(const std::byte* from, std::byte* to, CopyAxis rows, CopyAxis columns) {
   constexpr int64_t width = sizeof(Word);
 
-  if (rows.from_stride == 1 && columns.to_stride == 1 &&
-      std::min(rows.size, columns.size) >= square_side<Word>) {
+  if (rows.from_stride == 1 && columns.to_stride == 1 && columns.from_stride > 1 &&
+      std::min(rows.size, columns.size) >= square_side<Word> &&
+      rows.size * columns.size <= transposed_area) {
     return transpose_tile<Word>(from, to, rows, columns);
   }
   // The inner loop should be the longer one.
@@ -86,7 +97,7 @@ class Tiling {
 
     rows_ = axes_.end()[-2];
     columns_ = axes_.back();
-    const int64_t area = transposes ? 4096 : 8192;
+    const int64_t area = transposes ? transposed_area : 8192;
     tile_width_ =
         std::min(columns_.size, transposes ? area / std::min<int64_t>(rows_.size, 64) : area);
     tile_height_ = std::min(rows_.size, area / tile_width_);

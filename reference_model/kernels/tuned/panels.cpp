@@ -12,10 +12,10 @@
 
 namespace assay {
 
-Panels::Panels(Context& context, const SumSetup& setup, const Tensor& weights, int64_t run_terms,
-               std::span<const Source> sources)
+Panels::Panels(Context& context, const SumSetup& setup, const Tensor& weights, Order order,
+               int64_t run_terms, std::span<const Source> sources)
     : kernels_(simd::sum_kernels(context.isa(), setup.arithmetic)),
-      columns_(weights.dim(1)),
+      columns_(weights.dim(order == Order::ByColumn ? 1 : 2)),
       run_terms_(run_terms),
       word_size_(word_size(setup.arithmetic)),
       run_words_(ceil_divide(run_terms * term_size(setup.arithmetic), word_size_)),
@@ -38,8 +38,10 @@ Panels::Panels(Context& context, const SumSetup& setup, const Tensor& weights, i
     for (; i < last; ++i) {
       const Source& source = sources[i / panels];
       std::byte* const matrix = packed_.get() + offsets_[i / panels];
-      pack(weights, convert, source, i % panels * kernels_.panel_columns, matrix);
-      if (weight_excess_ != 0 && i % panels == 0) pack(weights, convert, source, width, matrix);
+      const int64_t column = i % panels * kernels_.panel_columns;
+      order == Order::ByColumn ? pack(weights, convert, source, column, matrix)
+                               : copy(weights, source.batch, column, matrix);
+      if (weight_excess_ != 0 && column == 0) pack(weights, convert, source, width, matrix);
     }
     return true;
   });
@@ -84,6 +86,15 @@ void Panels::pack(const Tensor& weights, const Converter& convert, const Source&
   const int64_t depth = bytes / word_size_;
   copy_strided(columns, matrix + column * bytes, word_size_,
                {{depth, 1, width}, {width, depth, 1}});
+}
+
+void Panels::copy(const Tensor& weights, int64_t batch, int64_t column, std::byte* matrix) const {
+  const int64_t count = std::min(kernels_.panel_columns, columns_ - column);
+  const int64_t width = round_up(count, kernels_.lanes);
+  std::byte* const panel = matrix + column * column_bytes(1);
+  if (count < width) std::memset(panel, 0, width * column_bytes(1));
+  copy_strided(weights.data() + (batch * run_terms_ * columns_ + column) * word_size_, panel,
+               word_size_, {{run_terms_, columns_, width}, {count, 1, 1}});
 }
 
 void Panels::multiply(int64_t matrix, std::span<const simd::ProductBlock::Row> rows,

@@ -16,9 +16,12 @@ class Panels {
     std::vector<int64_t> runs;  // the first term of each
   };
 
-  // `weights` is [batch][column][term].
-  Panels(Context& context, const SumSetup& setup, const Tensor& weights, int64_t run_terms,
-         std::span<const Source> sources);
+  // By column, `weights` is [batch][column][term]. By term, it is [batch][term][column], has words
+  // already, and has one run.
+  enum class Order : bool { ByColumn, ByTerm };
+
+  Panels(Context& context, const SumSetup& setup, const Tensor& weights, Order order,
+         int64_t run_terms, std::span<const Source> sources);
 
   // Multiplies `rows` by a matrix, into the first `height` rows of `sums`. See simd::ProductBlock.
   void multiply(int64_t matrix, std::span<const simd::ProductBlock::Row> rows,
@@ -29,6 +32,7 @@ class Panels {
  private:
   void pack(const Tensor& weights, const Converter& convert, const Source& source, int64_t column,
             std::byte* matrix) const;
+  void copy(const Tensor& weights, int64_t batch, int64_t column, std::byte* matrix) const;
   int64_t column_bytes(size_t runs) const;
 
   const simd::SumKernels& kernels_;

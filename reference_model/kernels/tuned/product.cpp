@@ -30,12 +30,12 @@ std::vector<Panels::Source> sources_of(const std::vector<Patches::Phase>& phases
 
 class Product final : public TunedKernel {
  public:
-  // `weights` is [batch][column][tap * channels + channel]. A matrix product has one tap.
-  Product(Context& context, const DotProducts& products, const Tensor& weights, int64_t channels,
-          const SumSetup& setup, const Patches& patches)
+  // The terms of `weights` are [tap][channel]. A matrix product has one tap.
+  Product(Context& context, const DotProducts& products, const Tensor& weights, Panels::Order order,
+          int64_t channels, const SumSetup& setup, const Patches& patches)
       : weights_shape_(products.weights.shape()),
         batches_(weights.dim(0)),
-        columns_(weights.dim(1)),
+        columns_(std::ssize(setup.bias)),
         pixel_bytes_(channels * term_size(setup.arithmetic)),
         row_bytes_(columns_ * word_size(setup.arithmetic)),
         padding_(static_cast<std::byte>(setup.input_excess)),
@@ -45,7 +45,7 @@ class Product final : public TunedKernel {
         phases_(patches.phases()),
         convert_(context.isa(), products.input, setup.input_offset, setup.arithmetic,
                  term_size(setup.arithmetic)),
-        panels_(context, setup, weights, patches.run_taps() * channels,
+        panels_(context, setup, weights, order, patches.run_taps() * channels,
                 sources_of(phases_, batches_, channels)),
         finisher_(make_finisher(context.isa(), setup.arithmetic, products, setup.bias)) {
     for (Patches::Phase& phase : phases_) {
@@ -172,8 +172,8 @@ std::unique_ptr<TunedKernel> tune_product(Context& context, const DotProducts& p
                   patches.pads() ? PadsWithZeros::Yes : PadsWithZeros::No, MayUseBytes::Yes);
   if (!setup) return nullptr;
   if (auto kernel = tune_winograd(context, products, weights, window, *setup)) return kernel;
-  return std::make_unique<Product>(context, products, weights, weights.dim(2) / window.taps(),
-                                   *setup, patches);
+  return std::make_unique<Product>(context, products, weights, Panels::Order::ByColumn,
+                                   weights.dim(2) / window.taps(), *setup, patches);
 }
 
 }  // namespace
@@ -189,7 +189,15 @@ std::unique_ptr<TunedKernel> tune_convolution(Context& context, const DotProduct
 
 std::unique_ptr<TunedKernel> tune_matmul(Context& context, const DotProducts& products) {
   const Tensor matrices = products.weights.reshaped(as_matrices(products.weights.shape()));
-  return tune_product(context, products, transposed(context, matrices));
+  if (!info(products.input).is_float)
+    return tune_product(context, products, transposed(context, matrices));
+  const Tensor words =
+      read_as(context, matrices, products.input == DType::Fp64 ? DType::Fp64 : DType::Fp32);
+  const auto setup =
+      set_up_sums(context.isa(), products, words, words.dim(2), PadsWithZeros::No, MayUseBytes::No);
+  return setup ? std::make_unique<Product>(context, products, words, Panels::Order::ByTerm,
+                                           words.dim(1), *setup, Patches(Window{}))
+               : nullptr;
 }
 
 std::unique_ptr<TunedKernel> tune_transposed_matmul(Context& context, const DotProducts& products) {

@@ -115,7 +115,7 @@ Panels pack(Context& context, const Tensor& weights, SumSetup setup) {
   }
   std::vector<Panels::Source> sources(points);
   for (int64_t p = 0; p < points; ++p) sources[p].runs = {p * channels};
-  return {context, setup, transformed, channels, sources};
+  return {context, setup, transformed, Panels::Order::ByColumn, channels, sources};
 }
 
 class Winograd final : public TunedKernel {
