@@ -1,6 +1,8 @@
 #include "cli/guard.h"
 
+#include <cerrno>
 #include <cstdio>
+#include <cstring>
 
 #include "api/failure.h"
 
@@ -10,7 +12,11 @@ int guarded(const std::function<Status()>& command,
             const std::function<void(const Diagnostic&)>& also) {
   Diagnostic failure;
   try {
-    return static_cast<int>(command());
+    const Status status = command();
+    if (std::fflush(stdout) != 0) {
+      throw unusable("", "cannot write to standard output: {}", std::strerror(errno));
+    }
+    return static_cast<int>(status);
   } catch (const std::exception&) {
     failure = current_failure();
   }

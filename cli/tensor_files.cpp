@@ -23,7 +23,7 @@ Tensor read_input(const Session& session, size_t input, const Path& file) {
     Npz archive(file);
     for (size_t i = 0; i < archive.names().size(); ++i) {
       if (session.graph().find_input(archive.names()[i]) != input) continue;
-      return to_input(session, input, archive.read(i));
+      return to_input(session, input, archive.read(i, declared.type));
     }
   }
   return read_tensor(file, declared.type, role_of(declared), declared.is_unsigned);

@@ -90,7 +90,9 @@ Descriptor merged_descriptor(Flags& flags) {
   for (size_t i = 0; i < descriptor.lists().size(); ++i) {
     const FileList& given = *flags.overrides.lists()[i];
     if (!given.names.empty()) descriptor.lists()[i]->names = given.names;
-    if (!given.files.empty()) descriptor.lists()[i]->files = given.files;
+    if (given.files.empty()) continue;
+    descriptor.lists()[i]->files = given.files;
+    descriptor.lists()[i]->is_described = false;
   }
   if (descriptor.tosa_file.empty()) {
     throw unusable(descriptor.path, "no graph is named: give --test_desc or --tosa_file");
@@ -121,8 +123,8 @@ Status run(Flags& flags) {
     return Status::Valid;
   }
 
-  const auto targets = descriptor.resolve(descriptor.outputs, output_directory);
-  const auto state = descriptor.resolve(descriptor.variables, descriptor.directory);
+  const auto targets = descriptor.targets(descriptor.outputs, output_directory);
+  const auto state = descriptor.targets(descriptor.variables, descriptor.directory);
   const std::vector<Tensor> inputs = test.inputs(session.graph());
   session.prepare_for(inputs);
   const std::vector<size_t> positions = find_outputs(session, targets);

@@ -1,22 +1,33 @@
-# Parsing headers is a third of a clean build, so targets with many sources precompile them.
+# Most of a clean build goes on parsing headers and instantiating their templates again and again.
+# So sources are compiled in batches, and targets with many compilations precompile their headers.
 function(assay_precompile target)
   get_target_property(sources ${target} SOURCES)
+  get_target_property(batched ${target} UNITY_BUILD)
   list(LENGTH sources count)
-  if(count GREATER 3)
+  if(count GREATER 21 OR (count GREATER 3 AND NOT batched))
     target_precompile_headers(${target} PRIVATE
       <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional> <random> <set> <span>
       <string> <thread> <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
   endif()
 endfunction()
 
-# assay_layer(NAME SOURCES file... [USES target...] [HIDES target...] [PRECOMPILE header...])
-# One static library per layer. USES reaches the layer's users; HIDES does not.
+if(NOT DEFINED CMAKE_UNITY_BUILD)
+  set(CMAKE_UNITY_BUILD ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 7)
+endif()
+
+# assay_layer(NAME [UNBATCHED] SOURCES file... [USES target...] [HIDES target...] [PRECOMPILE header...])
+# One static library per layer. USES reaches the layer's users; HIDES does not. UNBATCHED is for
+# loops whose speed should not depend on what else the compiler sees.
 function(assay_layer name)
-  cmake_parse_arguments(LAYER "" "" "SOURCES;USES;HIDES;PRECOMPILE" ${ARGN})
+  cmake_parse_arguments(LAYER "UNBATCHED" "" "SOURCES;USES;HIDES;PRECOMPILE" ${ARGN})
   add_library(assay_${name} STATIC ${LAYER_SOURCES})
   target_include_directories(assay_${name} PUBLIC ${PROJECT_SOURCE_DIR}/reference_model
                                                   ${PROJECT_SOURCE_DIR})
   target_link_libraries(assay_${name} PUBLIC ${LAYER_USES} PRIVATE ${LAYER_HIDES})
+  if(LAYER_UNBATCHED AND CMAKE_UNITY_BUILD_BATCH_SIZE)
+    set_target_properties(assay_${name} PROPERTIES UNITY_BUILD OFF)
+  endif()
   assay_precompile(assay_${name} ${LAYER_PRECOMPILE})
 endfunction()
 

@@ -30,11 +30,12 @@ need() {
   "${as_root[@]}" apt-get install -qq --no-install-recommends "${missing[@]}" >/dev/null
 }
 
-# build [TARGET...]: everything, unless targets are named. Results go to build/.
+# build [TARGET...]: everything, unless targets are named. Results go to build/ or, if $preset names
+# one of CMakePresets.json, to build-$preset/.
 build() {
   need "${build_packages[@]}"
-  [[ -f build/build.ninja ]] || cmake --preset default --log-level=WARNING
-  cmake --build --preset default --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${@:-all}"
+  [[ -f build${preset:+-$preset}/build.ninja ]] || cmake --preset "${preset:-default}" --log-level=WARNING
+  cmake --build --preset "${preset:-default}" --parallel "$(getconf _NPROCESSORS_ONLN)" --target "${@:-all}"
 }
 
 # python_packages PIP_ARGUMENT...: installs them in .venv/.

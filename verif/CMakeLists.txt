@@ -23,6 +23,10 @@ add_subdirectory(generate)
 # Little of this layer loops over elements, and -O2 would take half as long again to build it.
 target_compile_options(assay_verif PRIVATE -O1)
 
+if(ASSAY_TESTS)
+  add_subdirectory(fuzz)
+endif()
+
 assay_tests(verif SOURCES tests/accuracy_test.cpp tests/data_test.cpp tests/descriptor_test.cpp tests/suite_test.cpp
   USES assay_verif)
 assay_tests(compare SOURCES tests/compare_test.cpp tests/explain_test.cpp tests/generated.cpp

@@ -91,7 +91,7 @@ class Runner {
   }
 
   std::vector<NamedFile> targets_in(const Path& directory) const {
-    const std::vector<NamedFile> described = descriptor_.resolve(descriptor_.outputs, directory);
+    const std::vector<NamedFile> described = descriptor_.targets(descriptor_.outputs, directory);
     return described.empty() ? files_named_after(session_.output_names(), directory) : described;
   }
 
@@ -121,7 +121,7 @@ class Runner {
     find_outputs(session_, targets);  // A wrong name should not wait for the evaluation.
 
     std::vector<NamedFile> state =
-        descriptor_.resolve(descriptor_.variables, arguments_.output_directory);
+        descriptor_.targets(descriptor_.variables, arguments_.output_directory);
     if (!arguments_.variable_directory.empty()) {
       state = files_named_after(session_.variables().names(), arguments_.variable_directory);
       for (size_t i = 0; i < state.size(); ++i) {

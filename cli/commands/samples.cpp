@@ -118,8 +118,7 @@ class SampleFinder {
 
   void add_described(const TestCase& test, const NamedFile& file) {
     const size_t input = graph_.input_position(file.name);
-    const std::optional<Tensor> generated =
-        test.generated_input(file, session_.inputs()[input]->type);
+    const std::optional<Tensor> generated = test.generated_input(file, type_of(input));
     if (!generated) return add_named(file);
     is_given_[input] = true;
     shared_.push_back({input, [generated] { return *generated; }});
@@ -132,6 +131,8 @@ class SampleFinder {
   }
 
  private:
+  const TensorType& type_of(size_t input) const { return session_.inputs()[input]->type; }
+
   size_t target(const Path& path) const {
     if (named_ || free_) return named_ ? *named_ : *free_;
     throw unusable(path, "{} input files are given, but the graph takes {}", argument_count_,
@@ -192,7 +193,9 @@ class SampleFinder {
         // Opened again to be read, as a folder may hold more files than can be open at once.
         for (const auto& [member, input] : match(Npz(entry).names(), entry)) {
           add_to_sample(entry.stem(),
-                        from_array([entry, m = member] { return Npz(entry).read(m); }, input));
+                        from_array([entry, m = member,
+                                    type = type_of(input)] { return Npz(entry).read(m, type); },
+                                   input));
         }
       } else {
         add_to_sample(entry.stem(), from_file(entry, target(entry)));
@@ -231,17 +234,20 @@ class SampleFinder {
     if (names.size() == 1 || (!named_ && inputs_called(names)) ||
         std::ranges::any_of(names, is_input)) {
       for (const auto& [member, input] : match(names, path))
-        add_stack(archive->read(member), input);
+        add_stack(archive->read(member, type_of(input)), input);
       return;
     }
     for (size_t i = 0; i < names.size(); ++i) {
-      add_to_sample(names[i], from_array([archive, i] { return archive->read(i); }, target(path)));
+      const size_t input = target(path);
+      add_to_sample(names[i], from_array([archive, i,
+                                          type = type_of(input)] { return archive->read(i, type); },
+                                         input));
     }
   }
 
   // An array with one more axis than its input holds a sample at each position along the first.
   void add_stack(const Array& array, size_t input) {
-    const TensorType& type = session_.inputs()[input]->type;
+    const TensorType& type = type_of(input);
     const bool is_scalar_as_list = type.shape.empty() && array.shape == Shape{1};
     if (type.unranked || array.shape.size() != type.shape.size() + 1 || array.elements.empty() ||
         is_scalar_as_list) {

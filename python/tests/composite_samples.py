@@ -1,6 +1,6 @@
 """Seeded random calls of each composite, with what NumPy gives for them.
 
-test_composites.py runs them on Assay, and .ci/acceptance-builder on Arm's model.
+test_composites.py runs them on Assay, and .ci/composites_on_arm.py on Arm's model.
 """
 
 import itertools

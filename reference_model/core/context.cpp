@@ -1,14 +1,27 @@
 #include "core/context.h"
 
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <fstream>
 
 #include "numeric/integer.h"
 
 namespace assay {
 
-int64_t physical_memory() { return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGE_SIZE); }
+int64_t usable_memory() {
+  static const uint64_t bytes = [] {
+    uint64_t least = uint64_t{1} * sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGE_SIZE);
+    for (const auto resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS}) {
+      rlimit limit{};
+      if (getrlimit(resource, &limit) == 0) least = std::min<uint64_t>(least, limit.rlim_cur);
+    }
+    uint64_t allowed = 0;
+    return std::ifstream("/sys/fs/cgroup/memory.max") >> allowed ? std::min(least, allowed) : least;
+  }();
+  return static_cast<int64_t>(bytes);
+}
 
 void MemoryReservation::add(int64_t bytes) {
   const int64_t total = saturating_add(context_.reserved_, bytes);

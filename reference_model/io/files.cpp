@@ -12,6 +12,7 @@
 #include <memory>
 
 #include "core/diagnostic.h"
+#include "core/options.h"
 #include "core/text.h"
 
 namespace assay {
@@ -25,13 +26,13 @@ Error system_error(const Path& path, std::string_view action, int code = errno) 
   return unusable(path, "cannot {} it: {}", action, std::strerror(code));
 }
 
+}  // namespace
+
 Path resolved(const Path& path) {
   std::error_code failure;
-  const Path canonical = fs::weakly_canonical(fs::absolute(path), failure);
+  const Path canonical = fs::weakly_canonical(fs::current_path() / path, failure);
   return failure ? path : canonical;
 }
-
-}  // namespace
 
 Bytes read_file(const Path& path) {
   const File file(std::fopen(path.c_str(), "rbe"), std::fclose);
@@ -44,6 +45,10 @@ Bytes read_file(const Path& path) {
     std::array<char, 1 << 16> block{};
     while (const size_t size = std::fread(block.data(), 1, block.size(), file.get())) {
       text.append(block.data(), size);
+      if (std::ssize(text) > usable_memory() / 4) {
+        throw file_error(Status::Unsupported, path,
+                         "the pipe holds over a quarter of the usable memory");
+      }
     }
     return Bytes(std::move(text));
   }

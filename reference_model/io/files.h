@@ -13,6 +13,9 @@ namespace assay {
 
 using Path = std::filesystem::path;
 
+// Absolute, and with links followed as far as it exists.
+Path resolved(const Path& path);
+
 // Maps the file, or reads it if it is a pipe.
 Bytes read_file(const Path& path);
 

@@ -106,7 +106,7 @@ Tensor read_tensor(const Path& path, const TensorType& wanted, const std::string
     throw unusable(path, "{} takes one array, but the archive holds {}", role,
                    archive.names().size());
   }
-  return to_tensor(archive.read(0), wanted, role, is_unsigned);
+  return to_tensor(archive.read(0, wanted), wanted, role, is_unsigned);
 }
 
 }  // namespace assay

@@ -126,10 +126,14 @@ std::string_view descriptor_of(DType dtype) {
   }
 }
 
-}  // namespace
+struct Layout {
+  Array array;
+  size_t start;  // of the elements
+  bool is_big_endian;
+  bool is_column_major;
+};
 
-Array parse_npy(const Bytes& contents, const std::string& file) {
-  const std::string_view all = contents.text();
+Layout read_layout(std::string_view all, uint64_t file_size, const std::string& file) {
   if (all.starts_with("PK")) throw unusable(file, "it is a zip or .npz archive, not a .npy file");
   if (!all.starts_with(magic) || all.size() < 12) throw unusable(file, "it is not a .npy file");
   const int version = static_cast<unsigned char>(all[6]);
@@ -155,13 +159,25 @@ Array parse_npy(const Bytes& contents, const std::string& file) {
   const size_t start = header_start + header_size;
   const auto needed = static_cast<size_t>(
       saturating_multiply(element_count(array.shape), static_cast<int64_t>(array.width)));
-  if (all.size() - start != needed) {
+  if (file_size - start != needed) {
     throw unusable(file, "{} takes {} bytes, but the file holds {}", array.description(), needed,
-                   all.size() - start);
+                   file_size - start);
   }
-  array.elements = contents.slice(start, needed);
-  if (descriptor[0] == '>') array.elements = with_bytes_swapped(array.elements, array.width);
-  if (header.fortran_order() && needed > 0) {
+  return {array, start, descriptor[0] == '>', header.fortran_order()};
+}
+
+}  // namespace
+
+Array parse_npy_header(std::string_view start, uint64_t file_size, const std::string& file) {
+  return read_layout(start, file_size, file).array;
+}
+
+Array parse_npy(const Bytes& contents, const std::string& file) {
+  auto [array, start, is_big_endian, is_column_major] =
+      read_layout(contents.text(), contents.size(), file);
+  array.elements = contents.slice(start, contents.size() - start);
+  if (is_big_endian) array.elements = with_bytes_swapped(array.elements, array.width);
+  if (is_column_major && !array.elements.empty()) {
     array.elements = in_row_major_order(array.elements, array.shape, array.width);
   }
   return array;

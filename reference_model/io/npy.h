@@ -9,6 +9,9 @@
 
 namespace assay {
 
+// What a file of `file_size` bytes holds, from its first bytes. The array has no elements yet.
+Array parse_npy_header(std::string_view start, uint64_t file_size, const std::string& file);
+
 // Takes format versions 1 to 3, in either byte order and either axis order.
 Array parse_npy(const Bytes& contents, const std::string& file);
 inline Array read_npy(const Path& path) { return parse_npy(read_file(path), path); }

@@ -32,7 +32,7 @@ Npz::Npz(const Path& path) : file_(path), archive_(unzOpen64(path.c_str()), unzC
   if (names_.empty()) throw unusable(file_, "the archive holds no arrays");
 }
 
-Array Npz::read(size_t member) {
+Array Npz::read(size_t member, const TensorType& wanted) {
   const std::string label = fmt::format("{}[{}]", file_, names_[member]);
   const auto damaged = [&] { return unusable(label, "it is damaged, or not stored or deflated"); };
   void* const archive = archive_.get();
@@ -43,20 +43,27 @@ Array Npz::read(size_t member) {
       unzOpenCurrentFile(archive) != UNZ_OK) {
     throw damaged();
   }
-  if (entry.uncompressed_size > static_cast<uint64_t>(physical_memory() / 2)) {
-    throw file_error(Status::Unsupported, label,
-                     "it would take over half of this machine's memory");
-  }
 
   // The stated size may be false, so memory grows only as bytes come.
   std::string contents;
-  for (int got = 1; got > 0;) {
+  const auto unpack_more = [&] {
     const size_t start = contents.size();
-    const auto wanted = std::min<size_t>(entry.uncompressed_size - start + 1, 1 << 20);
-    contents.resize(start + wanted);
-    if ((got = unzReadCurrentFile(archive, &contents[start], wanted)) < 0) throw damaged();
-    contents.resize(start + got);
+    const auto most = std::min<size_t>(entry.uncompressed_size - start, 1 << 20);
+    contents.resize(start + most);
+    if (unzReadCurrentFile(archive, &contents[start], most) != static_cast<int>(most))
+      throw damaged();
+  };
+  unpack_more();
+  const Array stated = parse_npy_header(contents, entry.uncompressed_size, label);
+  const bool is_stack = stated.shape.size() == wanted.shape.size() + 1;
+  if (contents.size() < entry.uncompressed_size && wanted.is_static() &&
+      element_count(std::span(stated.shape).subspan(is_stack ? 1 : 0)) > wanted.size()) {
+    throw unusable(label, "it must be {}, but is {}", to_string(wanted), stated.description());
   }
+  if (entry.uncompressed_size > static_cast<uint64_t>(usable_memory() / 2)) {
+    throw file_error(Status::Unsupported, label, "it would take over half of the usable memory");
+  }
+  while (contents.size() < entry.uncompressed_size) unpack_more();
   if (unzCloseCurrentFile(archive) != UNZ_OK) throw damaged();  // Its checksum is wrong.
   return parse_npy(Bytes(std::move(contents)), label);
 }

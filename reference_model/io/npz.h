@@ -16,7 +16,10 @@ class Npz {
 
   // As NumPy shows them, without ".npy", and in the order in which they were saved.
   const std::vector<std::string>& names() const { return names_; }
-  Array read(size_t member);
+
+  // An array that is too large to be `wanted`, or a stack of those, is refused before it is
+  // unpacked.
+  Array read(size_t member, const TensorType& wanted);
 
  private:
   struct Position {

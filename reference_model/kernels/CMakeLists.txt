@@ -1,5 +1,5 @@
 set(simd_sources simd/rescale.cpp simd/sums.cpp)
-assay_layer(kernels
+assay_layer(kernels UNBATCHED
   SOURCES broadcast.cpp checks.cpp convert.cpp fft.cpp fold.cpp in_double.cpp resample.cpp
           strided_copy.cpp ${simd_sources} tuned/depthwise.cpp tuned/finisher.cpp tuned/lookup.cpp tuned/operands.cpp
           tuned/panels.cpp tuned/patches.cpp tuned/product.cpp tuned/rescaler.cpp tuned/winograd.cpp

@@ -10,6 +10,6 @@ set(ASSAY_VECTORISE
 target_compile_options(assay_numeric PRIVATE "${ASSAY_VECTORISE}")
 # Only estimates may fuse a multiply with an add: their last bits never reach a result.
 set_source_files_properties(estimates.cpp PROPERTIES
-  COMPILE_OPTIONS -ffp-contract=fast SKIP_PRECOMPILE_HEADERS ON)
+  COMPILE_OPTIONS -ffp-contract=fast SKIP_UNITY_BUILD_INCLUSION ON)
 
 assay_tests(numeric SOURCES tests/estimates_test.cpp tests/formats_test.cpp)

@@ -1,4 +1,4 @@
-assay_layer(ops
+assay_layer(ops UNBATCHED
   SOURCES attributes.cpp block_scales.cpp bounds.cpp instantiate.cpp needs.cpp registry.cpp shared_checks.cpp
           site.cpp type_rows.cpp
           activation/activation.cpp

@@ -80,6 +80,9 @@ inline constexpr Rule static_shapes{Rule::Limit, "limit.dynamic_shape",
                                     "the inputs' shapes must determine every other shape"};
 inline constexpr Rule largest_dimension{Rule::Limit, "limit.dimension",
                                         "a dimension must fit in 31 bits, as in a graph file"};
+inline constexpr Rule block_runs{
+    Rule::Limit, "limit.block_runs",
+    "apart from loops, control flow may run 1,000,000 blocks, with 10,000 further sets of shapes"};
 inline constexpr Rule target{Rule::Limit, "limit.target",
                              "the target must have the version, profiles and extensions used"};
 
@@ -112,6 +115,7 @@ inline constexpr std::array general{&unique_names,
                                     &max_list,
                                     &static_shapes,
                                     &largest_dimension,
+                                    &block_runs,
                                     &target,
                                     &Context::memory_limit,
                                     &Context::iteration_limit};

@@ -11,6 +11,9 @@
 namespace assay {
 namespace {
 
+constexpr int64_t most_runs = 1'000'000;
+constexpr size_t most_variants = 10'000;
+
 std::vector<Tensor*> tensors_of(CheckedBlock& block, const std::vector<ValueId>& ids) {
   std::vector<Tensor*> tensors;
   tensors.reserve(ids.size());
@@ -92,6 +95,7 @@ class Analyser {
       op.row = instance.row;
     }
     if (op.node) note_constant_operands(block, op, site);
+    if (!op.subgraphs.empty()) count_runs(block, op, site);
 
     for (const ValueId id : op.outputs) {
       CheckedValue& output = block.values[id];
@@ -106,6 +110,14 @@ class Analyser {
     op.needs = site.needs;
     for (Diagnostic& violation : site.violations) violation.where = block.label(op.index);
     record(block, site);
+  }
+
+  void count_runs(const CheckedBlock& block, const CheckedOperator& op, Site& site) {
+    int64_t most = 0;
+    for (const CheckedBlock* inner : op.subgraphs) most = std::max(most, runs_[inner]);
+    int64_t& runs = runs_[&block];
+    runs += 1 + most;
+    if (!site.require(runs <= most_runs, rule::block_runs, "it may run {}", runs)) runs = 0;
   }
 
   static void note_constant_operands(const CheckedBlock& block, CheckedOperator& op, Site& site) {
@@ -135,6 +147,12 @@ class Analyser {
     const CheckedBlock*& callee = checked_[{entry->second, *shapes}];
     const int64_t depth = std::ssize(active_) + (callee != nullptr ? callee->nesting : 0);
     if (!site.level_check(depth, &Level::max_nesting, rule::max_nesting, "the depth")) {
+      return std::nullopt;
+    }
+    // Blocks that each run the next one twice would make a small file take for ever.
+    if (!site.require(
+            callee != nullptr || analysis_.blocks.size() < graph_.blocks.size() + most_variants,
+            rule::block_runs, "block \"{}\" gets yet other shapes", name)) {
       return std::nullopt;
     }
     if (callee == nullptr) callee = &check_block(*entry->second, *shapes);
@@ -190,7 +208,8 @@ class Analyser {
   std::set<std::string_view> stateful_blocks_;
   std::map<std::string_view, const Block*> blocks_;
   std::map<std::pair<const Block*, std::vector<Shape>>, const CheckedBlock*> checked_;
-  std::vector<const Block*> active_;  // the blocks being checked, outermost first
+  std::map<const CheckedBlock*, int64_t> runs_;  // of inner blocks, by one run of this one
+  std::vector<const Block*> active_;             // the blocks being checked, outermost first
   Analysis analysis_;
 };
 

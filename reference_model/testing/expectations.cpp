@@ -88,9 +88,9 @@ std::pair<Graph, std::vector<Tensor>> build(const Example& example,
 
 std::vector<Options> every_path(const Level& level) {
   constexpr int64_t rounds = 20'000;
-  std::vector<Options> paths{{level, 1, Isa::Portable, true, physical_memory(), rounds}};
+  std::vector<Options> paths{{level, 1, Isa::Portable, true, usable_memory(), rounds}};
   for (const Isa isa : available_isas()) {
-    paths.push_back({level, isa == Isa::Portable ? 1 : 3, isa, false, physical_memory(), rounds});
+    paths.push_back({level, isa == Isa::Portable ? 1 : 3, isa, false, usable_memory(), rounds});
   }
   return paths;
 }

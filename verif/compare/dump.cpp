@@ -20,7 +20,7 @@ FilesByTensor read_manifest(const Path& file) {
   FilesByTensor files;
   if (!std::filesystem::exists(file)) return files;
   try {
-    const nlohmann::json manifest = nlohmann::json::parse(read_file(file).text());
+    const nlohmann::json manifest = read_json(file);
     for (const nlohmann::json& entry : manifest.at("tensors")) {
       if (!entry.contains("block"))
         files.emplace(entry.at("name").get<std::string>(), entry.at("file").get<std::string>());

@@ -16,7 +16,11 @@ std::string text_of(const json& value, const std::string& key, const Path& path)
   if (!value.is_string()) {
     throw unusable(path, "\"{}\" takes text, not a value of type {}", key, value.type_name());
   }
-  return value;
+  const std::string& text = value.get_ref<const std::string&>();
+  if (key.ends_with("_file") && text.find('\0') != std::string::npos) {
+    throw unusable(path, "a name in \"{}\" holds a zero byte", key);
+  }
+  return text;
 }
 
 std::vector<std::string> list_of(const json& root, const std::string& key, const Path& path) {
@@ -29,28 +33,59 @@ std::vector<std::string> list_of(const json& root, const std::string& key, const
   return items;
 }
 
+Error outside(const FileList& list, const Path& file, const Path& path) {
+  return unusable(path, R"("{}_file" names "{}", which is outside its folder)", list.key,
+                  file.string());
+}
+
 void check_stays_inside(const FileList& list, const Path& path) {
   for (const Path file : list.files) {
-    if (file.is_absolute() || std::ranges::count(file, Path("..")) > 0) {
-      throw unusable(path, R"("{}_file" names "{}", which is outside its folder)", list.key,
-                     file.string());
-    }
+    if (file.is_absolute() || std::ranges::count(file, Path("..")) > 0)
+      throw outside(list, file, path);
   }
 }
 
+// The library copies and compares values by recursion.
+bool nests_deeper(const json& value, int levels) {
+  if (!value.is_structured()) return false;
+  return levels == 0 || std::any_of(value.begin(), value.end(), [&](const json& inner) {
+           return nests_deeper(inner, levels - 1);
+         });
+}
+
 json read_object(const Path& path) {
-  json root;
-  try {
-    root = json::parse(read_file(path).text(), nullptr, true, /*ignore_comments=*/true);
-  } catch (const json::exception& error) {
-    const std::string_view reason = error.what();
-    throw unusable(path, "it is not valid JSON: {}", reason.substr(reason.find("] ") + 2));
-  }
+  json root = read_json(path);
   if (!root.is_object()) throw unusable(path, "a descriptor must be a JSON object");
   return root;
 }
 
 }  // namespace
+
+json read_json(const Path& path) {
+  constexpr size_t most_bytes = 256 << 20;
+  constexpr int most_levels = 100;
+  const Bytes contents = read_file(path);
+  if (contents.size() > most_bytes)
+    throw file_error(Status::Unsupported, path, "it is over 256 MB");
+  try {
+    json root = json::parse(contents.text(), nullptr, true, /*ignore_comments=*/true);
+    if (nests_deeper(root, most_levels)) throw unusable(path, "it nests over {} deep", most_levels);
+    return root;
+  } catch (const json::exception& error) {
+    const std::string_view reason = error.what();
+    throw unusable(path, "it is not valid JSON: {}", reason.substr(reason.find("] ") + 2));
+  }
+}
+
+std::vector<NamedFile> Descriptor::targets(const FileList& list, const Path& folder) const {
+  // A test may come with links that lead out of its folder.
+  for (const Path file : list.is_described ? list.files : std::vector<std::string>()) {
+    if (!file.has_parent_path()) continue;
+    const Path way = resolved(folder / file.parent_path()).lexically_relative(resolved(folder));
+    if (way.empty() || *way.begin() == "..") throw outside(list, file, path);
+  }
+  return resolve(list, folder);
+}
 
 std::vector<NamedFile> Descriptor::resolve(const FileList& list, const Path& base) const {
   if (list.names.size() != list.files.size()) {
@@ -83,6 +118,7 @@ Descriptor read_descriptor(const Path& path) {
   for (FileList* list : descriptor.lists()) {
     list->names = list_of(root, list->key + "_name", path);
     list->files = list_of(root, list->key + "_file", path);
+    list->is_described = true;
   }
   check_stays_inside(descriptor.outputs, path);
   check_stays_inside(descriptor.variables, path);

@@ -26,6 +26,7 @@ struct FileList {
   std::string key;
   std::vector<std::string> names;
   std::vector<std::string> files;
+  bool is_described = false;  // The files come from a descriptor, and not from the user.
 };
 
 struct Descriptor {
@@ -42,7 +43,13 @@ struct Descriptor {
 
   // Pairs one of the lists, with its files under `base`.
   std::vector<NamedFile> resolve(const FileList& list, const Path& base) const;
+
+  // The same for files that will be written.
+  std::vector<NamedFile> targets(const FileList& list, const Path& folder) const;
 };
+
+// Any JSON file of a test, within limits on its size and nesting.
+nlohmann::json read_json(const Path& path);
 
 // A descriptor may come from anyone, so the files that it names for writing must stay in a folder.
 Descriptor read_descriptor(const Path& path);

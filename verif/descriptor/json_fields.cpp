@@ -192,7 +192,7 @@ Tensor generate_tensor(const json& recipes, const std::string& name, const Tenso
     throw unusable("", "input \"{}\" must be {}, but its recipe makes {}", name, to_string(type),
                    to_string(stated));
   }
-  if (stated.bytes() > physical_memory() / 2) throw Error(Context::memory_limit, to_string(stated));
+  if (stated.bytes() > usable_memory() / 2) throw Error(Context::memory_limit, to_string(stated));
 
   const std::string generator = recipe.at("generator");
   if (generator == "PSEUDO_RANDOM") return pseudo_random(recipe, stated);

@@ -55,7 +55,7 @@ TestCase::TestCase(Descriptor descriptor) : descriptor_(std::move(descriptor)) {
   const Path facts_file = descriptor_.directory / "case.json";
   if (path.empty() || !std::filesystem::exists(facts_file)) return;
   reading(facts_file, [&] {
-    const json facts = json::parse(read_file(facts_file).text());
+    const json facts = read_json(facts_file);
     for (const Status status : {Status::Valid, Status::Unpredictable, Status::Illegal}) {
       if (facts.at("status") == name_of(status)) status_ = status;
     }

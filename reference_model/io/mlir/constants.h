@@ -23,7 +23,7 @@ class ConstantReader {
 
  private:
   const Document& document_;
-  int64_t room_ = physical_memory() / 2;  // A few characters can ask for any amount.
+  int64_t room_ = usable_memory() / 2;  // A few characters can ask for any amount.
 };
 
 // Appends dense<...> : type. Throws if the bytes are not a value of the type.

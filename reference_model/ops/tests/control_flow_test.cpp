@@ -117,6 +117,27 @@ TEST_CASE("nesting is limited by the level, even where branches share blocks") {
   check_breaks("level.nesting", nested(5000));
 }
 
+TEST_CASE("blocks that each run the next one twice are refused before they run for ever") {
+  const auto doubling = [](int depth) {
+    Blocks blocks{{"0", function("ADD", 1)}};
+    for (int i = 1; i <= depth; ++i) {
+      Builder block = Builder::unchecked();
+      Symbol x = block.input(number);
+      const Symbol always = block.constant(tensor(boolean, {}, {1}));
+      const std::string inner = blocks.back().first;
+      for (int call = 0; call < 2; ++call) {
+        x = block.append("COND_IF", {always, x}, number,
+                         {{"then_graph", inner}, {"else_graph", inner}});
+      }
+      block.output(x);
+      blocks.emplace_back(std::to_string(i), block);
+    }
+    return with_blocks(branching(blocks.back().first, "0"), blocks);
+  };
+  check_outputs(doubling(10), {integer(1)}, {integer(1025)});
+  check_breaks("limit.block_runs", doubling(100));
+}
+
 TEST_CASE("a read sees the write before it, for every row") {
   for_each_row("VARIABLE", [](const Types& t) {
     Builder main = Builder::unchecked();
