@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-RECIPES = {
+RECIPES: dict[str, dict[str, object]] = {
     "PSEUDO_RANDOM": {"pseudo_random_info": {"rng_seed": 1, "range": ["-2", "9"], "round": True}},
     "DOT_PRODUCT": {"dot_product_info": {"s": 3, "ks": 8, "out_type": "FP32", "kernel": [2, 2]}},
     "FULL_RANGE": {"full_range_info": {"start_val": 5}},

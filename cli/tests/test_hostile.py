@@ -52,7 +52,8 @@ class Hostile(ProgramTest):
 
 class Sizes(Hostile):
     def test_a_terabyte_is_refused_wherever_it_is_declared(self):
-        shape = "%s = tosa.const_shape {values = dense<1048576> : tensor<2xindex>} : () -> !tosa.shape<2>"
+        sizes = "{values = dense<1048576> : tensor<2xindex>}"
+        shape = f"%s = tosa.const_shape {sizes} : () -> !tosa.shape<2>"
         tile = f"{shape} %y = tosa.tile %x, %s : (tensor<1x1xi8>, !tosa.shape<2>) -> tensor<{TERA}>"
         splat = (
             f'%y = "tosa.const"() <{{values = dense<1> : tensor<{TERA}>}}> : () -> tensor<{TERA}>'
@@ -78,12 +79,10 @@ class Sizes(Hostile):
 
     def test_an_archive_is_judged_before_it_is_unpacked(self):
         size = 300 << 20
-        with zipfile.ZipFile(
-            self.folder / "x.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1
-        ) as archive:  # noqa: SIM117
-            with archive.open("x.npy", "w") as member:
-                member.write(npy("INT8", (size,), []))
-                member.writelines([bytes(1 << 20)] * 300)
+        archive = zipfile.ZipFile(self.folder / "x.npz", "w", zipfile.ZIP_DEFLATED, compresslevel=1)
+        with archive, archive.open("x.npy", "w") as member:
+            member.write(npy("INT8", (size,), []))
+            member.writelines([bytes(1 << 20)] * 300)
         self.refused("run", self.identity("2xi8"), "-i", "x.npz", code=3, saying="must be int8[2]")
         self.refused("run", self.identity("?xi8"), "-i", "x.npz", code=5, saying="memory")
 

@@ -81,7 +81,7 @@ void fold_lanes(const Fold& fold, const FoldGroup& group, auto& check) {
         const State after = fold.step(before, In::load(terms[lane]), check);
         states[lane] = after;
         if constexpr (is_search) {
-          const bool changed = (after != before) & !(std::isnan(after) & std::isnan(before));
+          const bool changed = (after != before) != (std::isnan(after) && std::isnan(before));
           positions[lane] = changed ? static_cast<int32_t>(column) : positions[lane];
         }
       }

@@ -38,7 +38,8 @@ class Draft:
         if dtype in INTEGERS:
             low, high = span or ((-7, 7) if dtype == "int4" else (-100, 100))
             return self.random.integers(int(low), int(high) + 1, shape).astype(INTEGERS[dtype])
-        return self.random.uniform(*(span or (-2, 2)), shape).astype(FLOATS[dtype])
+        low, high = span or (-2, 2)
+        return self.random.uniform(low, high, shape).astype(FLOATS[dtype])
 
     def given(self, dtype: str, values: Array) -> Symbol:
         name = f"x{len(self.inputs)}"

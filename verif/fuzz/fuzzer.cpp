@@ -7,7 +7,7 @@
 extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {  // NOLINT(readability-*)
   using namespace assay::fuzz;
   static const auto [target, scratch] = [] {
-    limit_memory();
+    limit_memory(256 << 10);
     const char* const name = std::getenv("ASSAY_FUZZ_TARGET");
     const char* const folder = std::getenv("ASSAY_FUZZ_SCRATCH");
     const auto* const found = std::ranges::find(target_names, name != nullptr ? name : "");

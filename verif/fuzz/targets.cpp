@@ -131,8 +131,8 @@ bool try_descriptor(std::string_view input, const Path& scratch) {
 
 }  // namespace
 
-void limit_memory() {
-  constexpr rlimit limit{256 << 10, 256 << 10};
+void limit_memory(uint64_t bytes) {
+  const rlimit limit{bytes, bytes};
   setrlimit(RLIMIT_RSS, &limit);  // Linux does not enforce this one, so sanitizers still work.
 }
 

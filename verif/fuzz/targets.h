@@ -13,7 +13,7 @@ inline constexpr std::array<std::string_view, 5> target_names{"tosa", "json", "m
                                                               "descriptor"};
 
 // Keeps jobs small, so that a slow input is a fault. It must come before anything asks for memory.
-void limit_memory();
+void limit_memory(uint64_t bytes);
 
 // Returns whether the input was valid. Throws only on finding a fault. It writes in `scratch`.
 bool run(Target target, std::string_view input, const Path& scratch);

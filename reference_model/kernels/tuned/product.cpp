@@ -107,17 +107,21 @@ class Product final : public TunedKernel {
     if (std::ssize(places) < band.rows) places.resize(band.rows);
     const std::span windows = std::span(places).first(band.rows);
     patches_.find(band.first_window, windows);
-    const bool in_order = phases_.size() == 1;
-    const auto [low, high] = in_order ? std::ranges::minmax_result{windows.front(), windows.back()}
-                                      : std::ranges::minmax(windows, {}, &Patches::Place::origin);
+    int64_t low = windows.front().origin;
+    int64_t high = windows.back().origin;
+    // Only those of a transposed convolution are out of order.
+    for (const Patches::Place& window : windows.first(phases_.size() > 1 ? band.rows : 0)) {
+      low = std::min(low, window.origin);
+      high = std::max(high, window.origin);
+    }
     // The last word of a run may reach past its end, where it meets zero weights.
-    const std::byte* const terms = patches_.terms(input, convert_, pixel_bytes_, padding_,
-                                                  low.origin, high.origin + patches_.reach());
+    const std::byte* const terms =
+        patches_.terms(input, convert_, pixel_bytes_, padding_, low, high + patches_.reach());
     std::byte* const sums = sum_scratch.reserve(band.block_rows * row_bytes_);
 
     for (int64_t row = 0; row < band.rows; row += band.block_rows) {
       const std::span block = windows.subspan(row, std::min(band.block_rows, band.rows - row));
-      multiply(block, terms, low.origin, band.batch, sums);
+      multiply(block, terms, low, band.batch, sums);
       if (!finisher_->run(sums, (band.first_row + row) * columns_, std::ssize(block) * columns_,
                           output)) {
         return false;
@@ -141,7 +145,8 @@ class Product final : public TunedKernel {
       const auto in_phase = [&](const ProductBlock::Row& row) {
         return block[row.index].phase == phase;
       };
-      const size_t others = phases_.size() == 1 ? 0 : std::ranges::partition(left, in_phase).size();
+      const size_t others =
+          phases_.size() == 1 ? 0 : left.end() - std::partition(left.begin(), left.end(), in_phase);
       panels_.multiply(batch * std::ssize(phases_) + phase, left.first(left.size() - others),
                        phases_[phase].offsets, sums, height);
       left = left.last(others);

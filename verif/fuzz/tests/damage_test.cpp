@@ -34,6 +34,7 @@ std::string damaged(std::string bytes, Random& random) {
 }
 
 TEST_CASE("damaged files are refused or run, and nothing else") {
+  fuzz::limit_memory(32 << 20);
   const TemporaryFolder folder;
   generate_suite({.folder = folder / "suite",
                   .device = ~Features{0},
