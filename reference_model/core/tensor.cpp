@@ -75,7 +75,8 @@ void Tensor::set_number(int64_t offset, double value) {
     if constexpr (T::is_float) {
       data<Storage<T>>()[offset] = T::store(T::narrow(value));
     } else {
-      set_integer(offset, static_cast<int64_t>(value));
+      const double held = std::isnan(value) ? 0 : std::max(value, -0x1p63);
+      set_integer(offset, held < 0x1p63 ? static_cast<int64_t>(held) : INT64_MAX);
     }
   });
 }

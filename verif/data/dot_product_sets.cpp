@@ -1,6 +1,7 @@
 #include "verif/data/dot_product_sets.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 
@@ -43,7 +44,7 @@ std::function<int64_t(int64_t)> place_in_sum(const DotProductSet& set, int posit
   }
   if (position > 0 || set.op.ends_with("FFT2D")) return [=](int64_t i) { return i % per_first; };
 
-  if (shape.size() != set.kernel.size() + 2 ||
+  if (shape.size() != set.kernel.size() + 2 || element_count(set.kernel) > INT32_MAX ||
       std::ranges::any_of(set.kernel, [](int64_t size) { return size < 1; })) {
     throw unusable("", "{} has no test data of shape {} for a kernel of {}", set.op,
                    to_string(shape), to_string(set.kernel));
@@ -72,8 +73,9 @@ std::vector<float> set_data(uint32_t set, int64_t count) {
 
 // tosa_pro_fp_data(S, KS, p, k, i)
 Tensor DotProductSet::operand(int position, const TensorType& type) const {
+  const auto is_float = [](DType dtype) { return info(dtype).is_float; };
   if (number < 0 || number >= count || ks < 1 || position < 0 || position > 2 ||
-      !info(input).is_float || !info(output).is_float) {
+      !std::ranges::all_of(std::array{input, other_input, output, type.dtype}, is_float)) {
     throw unusable("", "there is no dot-product test set {} for {}", number, to_string(type));
   }
   if (is_block_scaled(type.dtype)) {

@@ -1,7 +1,7 @@
 #include "verif/data/source.h"
 
 #include <algorithm>
-#include <numeric>
+#include <unordered_map>
 
 #include "numeric/formats.h"
 #include "numeric/precision.h"
@@ -71,11 +71,14 @@ Tensor DataSource::everyday(const TensorType& type) {
 Tensor DataSource::distinct_indices(const TensorType& type, int64_t high) {
   Tensor result = Tensor::uninitialised(type);
   const int64_t length = type.shape.empty() ? 1 : type.shape.back();
-  std::vector<int64_t> pool(std::max(high + 1, length));
-  std::iota(pool.begin(), pool.end(), 0);
+  // A shuffle of 0 to `high`, of which only the places that have changed are stored.
+  std::unordered_map<int64_t, int64_t> pool;
+  const auto at = [&](int64_t place) -> int64_t& {
+    return pool.try_emplace(place, place).first->second;
+  };
   for (int64_t i = 0, size = type.size(); i < size; ++i) {
-    std::swap(pool[i % length], pool[integer(i % length, std::ssize(pool) - 1)]);
-    result.set_integer(i, pool[i % length]);
+    std::swap(at(i % length), at(integer(i % length, std::max(high, length - 1))));
+    result.set_integer(i, at(i % length));
   }
   return result;
 }

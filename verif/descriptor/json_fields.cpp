@@ -64,9 +64,34 @@ accuracy::Rule rule_of_mode(const std::string& mode, std::index_sequence<Kind...
   throw unusable("", "there is no compliance mode {}", mode);
 }
 
+// The library would convert any number to an integer, whether or not it fits.
+template <class T>
+T read(const json& value) {
+  if constexpr (std::is_integral_v<T> && !std::same_as<T, bool>) {
+    if (value.is_number_float() &&
+        !(value >= std::numeric_limits<T>::min() && value <= INT32_MAX)) {
+      throw unusable("", "{} is out of range for an integer", value.dump());
+    }
+  }
+  return value.get<T>();
+}
+
+template <class T>
+T read(const json& object, const char* key, T otherwise) {
+  return object.contains(key) ? read<T>(object[key]) : otherwise;
+}
+
+Shape read_sizes(const json& list) {
+  Shape sizes;
+  for (const json& size : list.get_ref<const json::array_t&>())
+    sizes.push_back(read<int64_t>(size));
+  return sizes;
+}
+
 DType dtype_at(const json& object, const char* key) {
   const std::string name = object.at(key);
-  if (const auto dtype = dtype_named(name); dtype && has_format(*dtype)) return *dtype;
+  if (const auto dtype = dtype_named(name); dtype && has_format(*dtype) && dtype != DType::Fp64)
+    return *dtype;
   throw unusable("", "Assay cannot generate data of type {}", name);
 }
 
@@ -75,7 +100,7 @@ bool holds_whole_blocks(const TensorType& type) {
 }
 
 TensorType stated_type(const json& recipe) {
-  TensorType type{dtype_at(recipe, "data_type"), recipe.at("shape").get<Shape>()};
+  TensorType type{dtype_at(recipe, "data_type"), read_sizes(recipe.at("shape"))};
   if (!recipe.contains("block_scaled_type")) return type;
   type.dtype = holds_whole_blocks(type) ? block_scaled_type(type.dtype) : DType::Unknown;
   return type;
@@ -83,7 +108,7 @@ TensorType stated_type(const json& recipe) {
 
 Tensor pseudo_random(const json& recipe, const TensorType& type) {
   const json& fields = recipe.at("pseudo_random_info");
-  DataSource source(fields.at("rng_seed").get<uint64_t>());
+  DataSource source(read<uint64_t>(fields.at("rng_seed")));
   Interval range = Interval::of(type.dtype);
   if (fields.contains("range")) {
     const auto end = [&](size_t i) {
@@ -107,13 +132,13 @@ Tensor pseudo_random(const json& recipe, const TensorType& type) {
 
 Tensor dot_product_data(const json& recipes, const json& recipe, const TensorType& type) {
   const json& fields = recipe.at("dot_product_info");
-  DotProductSet set{.number = fields.at("s"),
+  DotProductSet set{.number = read<int>(fields.at("s")),
                     .op = recipe.at("op"),
-                    .ks = fields.at("ks"),
+                    .ks = read<int64_t>(fields.at("ks")),
                     .input = type.dtype,
                     .output = dtype_at(fields, "out_type"),
-                    .kernel = fields.value("kernel", Shape{}),
-                    .axis = fields.value("axis", 0)};
+                    .kernel = read_sizes(fields.value("kernel", json::array())),
+                    .axis = read(fields, "axis", 0)};
   // The older block-scaled operators take each factor as two operands.
   const int parts = set.op.ends_with("_BLOCK_SCALED") ? 2 : 1;
   const auto factor_at = [&](int position) {
@@ -132,7 +157,7 @@ Tensor dot_product_data(const json& recipes, const json& recipe, const TensorTyp
   set.other_input = fields.contains("other_data_type") || is_block_scaled(set.input)
                         ? factor_at(1).dtype
                         : set.input;
-  const int position = recipe.at("input_pos");
+  const int position = read<int>(recipe.at("input_pos"));
   if (parts == 1 || position >= 2 * parts) return set.operand(position / parts, type);
 
   const TensorType whole = factor_at(position / parts);
@@ -156,7 +181,8 @@ accuracy::Rule rule_from_json(const json& entry) {
         const char* key = RuleFields::of(unread, [](auto&&...) {});
         const json fields = key != nullptr ? entry.value(key, json::object()) : json();
         RuleFields::of(kind, [&](const char* name, auto& value, bool required) {
-          if (required || fields.contains(name)) fields.at(name).get_to(value);
+          if (required || fields.contains(name))
+            value = read<std::remove_reference_t<decltype(value)>>(fields.at(name));
         });
       },
       rule);
@@ -199,7 +225,7 @@ Tensor generate_tensor(const json& recipes, const std::string& name, const Tenso
   if (generator == "DOT_PRODUCT") return dot_product_data(recipes, recipe, stated);
   if (generator == "FULL_RANGE") {
     return full_range(stated,
-                      recipe.value("full_range_info", json::object()).value("start_val", 0U));
+                      read(recipe.value("full_range_info", json::object()), "start_val", 0U));
   }
   if (generator == "FIXED_DATA") {
     const std::vector<double> values = recipe.at("fixed_data_info").at("data");
@@ -210,10 +236,10 @@ Tensor generate_tensor(const json& recipes, const std::string& name, const Tenso
   }
   if (generator != "SPECIAL") throw unusable("", "there is no data generator {}", generator);
   const json fields = recipe.value("special_info", json::object());
-  DataSource source(fields.value("rng_seed", uint64_t{0}));
+  DataSource source(read(fields, "rng_seed", uint64_t{0}));
   return SpecialData{recipe.at("op"), fields.value("special_test_set", "DEFAULT"),
-                     fields.value("start_idx", 0), recipe.value("unsigned_data", false), true}
-      .operand(std::max(recipe.at("input_pos").get<int>(), 0), stated, source);
+                     read(fields, "start_idx", 0), recipe.value("unsigned_data", false), true}
+      .operand(std::max(read<int>(recipe.at("input_pos")), 0), stated, source);
 }
 
 }  // namespace assay

@@ -65,6 +65,13 @@ TEST_CASE("recipes make their tensors, or say what is wrong with them") {
                  "no data generator MAGIC");
   check_contains(failure_of([&] { made(R"("generator": "SPECIAL")", int16); }).message,
                  "its recipe makes int8[4]");
+
+  const auto refusal = [&](const std::string& fields) {
+    return failure_of([&] { made(fields); }).message;
+  };
+  check_contains(refusal(R"("generator": "SPECIAL", "data_type": "FP64")"), "of type FP64");
+  check_contains(refusal(R"("generator": "SPECIAL", "input_pos": 1e99)"), "out of range");
+  check_contains(refusal(R"("generator": "SPECIAL", "shape": [-1e99])"), "out of range");
 }
 
 TEST_CASE("rules are written with the fields that descriptors have, and read back") {
