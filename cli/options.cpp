@@ -45,7 +45,7 @@ void add_level(CLI::App& command, Options& options) {
 void add_limits(CLI::App& command, Options& options) {
   command
       .add_option("--max-memory", options.max_memory,
-                  "Most memory for tensors, such as 512MB (default: this machine's)")
+                  "Most memory for tensors, such as 512MB (default: all that is usable)")
       ->transform(CLI::AsSizeValue(false).description(""))
       ->type_name("SIZE");
   command

@@ -379,6 +379,16 @@ class ArmsFlags(VerificationTest):
         self.model()
         self.assertIn("--precise_mode", self.verify("good.npy", code=2))
 
+    def test_a_product_has_a_bounds_file_if_the_descriptor_asks(self):
+        graph = FLOAT_TOTAL.replace("reduce_sum", "reduce_product")
+        self.golden(graph, "t", self.floats("a.npy", 4, -2, 0.5))
+        descriptor = json.loads((self.folder / "t/desc.json").read_text())
+        descriptor["test_requirements"]["bounds_file_required"] = True
+        self.write("t/desc.json", json.dumps(descriptor))
+        self.model("--precise_mode=1")
+        self.assertEqual(self.load("ref/output-0.npy", "<f8"), [-4])
+        self.assertEqual(self.load("ref/bounds_output-0.npy", "<f8"), [4 * 2])
+
     def test_a_dot_product_is_judged_with_its_bounds(self):
         output = self.golden(FLOAT_TOTAL, "t", self.floats("a.npy", 4, -2, -1))
         self.assertEqual(output["rule"], "DOT_PRODUCT")

@@ -52,7 +52,8 @@ double Precision::error_bound(double magnitude, double bound, double lower_bound
   return unit * value * bound;
 }
 
-BlockScaler::BlockScaler(DType values) : limit_rounds_down_(values == DType::Fp8E4M3) {
+BlockScaler::BlockScaler(DType values)
+    : limit_rounds_down_(values == DType::Fp8E4M3 || values == DType::BlockFp8E4M3) {
   const Precision p = Precision::of(values);
   fraction_ = std::frexp(p.normal_max + p.ulp(p.normal_max) / 2, &exponent_);
 }

@@ -79,7 +79,7 @@ class WidenedOperator {
 PreciseSession::PreciseSession(const Graph& graph, Options options, Observer* watcher)
     : watcher_(watcher),
       wanted_(operands_of_last_operators(graph.entry())),
-      session_(graph, in_fp64(options), this) {}
+      session_(graph, in_fp64(std::move(options)), this) {}
 
 void PreciseSession::computed(const OperatorLabel& by, const std::string& tensor,
                               const Tensor& value) {
@@ -107,7 +107,9 @@ std::vector<Expectation> PreciseSession::run(std::span<const Tensor> inputs, boo
     const accuracy::Rule rule = widened.rule();
     const bool is_range = std::holds_alternative<accuracy::Range>(rule);
     if (is_range) widened.outputs.resize(2, Tensor(widened.outputs.front().type()));
-    if (is_range || (with_bounds && has_bounds(rule))) widened.compute_bounds();
+    const bool arm_has_bounds =
+        session_.context().options().arm_bounds && std::holds_alternative<accuracy::Product>(rule);
+    if (is_range || (with_bounds && (has_bounds(rule) || arm_has_bounds))) widened.compute_bounds();
 
     for (size_t i = 0; i < op.outputs.size(); ++i) {
       for (auto [entry, end] = by_value.equal_range(op.outputs[i]); entry != end; ++entry) {

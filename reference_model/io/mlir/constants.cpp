@@ -205,7 +205,7 @@ Constant ConstantReader::read(std::string_view value) {
                                    excerpt(body)));
   }
   if ((room_ -= type.tensor.bytes()) < 0) {
-    throw source.error(value, "the constants would take over half of this machine's memory",
+    throw source.error(value, "the constants would take over half of the usable memory",
                        Status::Unsupported);
   }
   const TensorType values = type.tensor.values();

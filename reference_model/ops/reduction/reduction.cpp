@@ -106,6 +106,14 @@ struct ReduceProduct : Reduction {
   static accuracy::Rule precision(const PreciseCall& call, const Attributes& a) {
     return accuracy::Product{call.input().dim(a.axis)};
   }
+
+  // The greatest partial product in any order. The rule has no use for it, but Arm's harness asks.
+  static void bounds(const PreciseCall& call, const Attributes&) {
+    Tensor factors = call.input().clone();
+    for (double& x : std::span(factors.data<double>(), factors.size()))
+      x = apply_max(std::abs(x), 1.0);
+    evaluate_with(call, {factors}, call.output());
+  }
 };
 
 struct ReduceSum : Reduction {

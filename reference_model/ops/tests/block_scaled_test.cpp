@@ -54,6 +54,8 @@ TEST_CASE("a block's scale is the least that keeps its values from overflowing")
   const auto check_block = [](DType values, double largest, double value, double scale) {
     Example{"CAST_TO_BLOCK_SCALED", {tensor(fp32, {32}, {largest})}, blocks_of_32}.gives_all(
         {tensor(values, {32}, {value}), vector(scale_t, {scale})});
+    Example{"CAST", {tensor(fp32, {32}, {largest})}}.gives(
+        Tensor::with_scales(tensor(values, {32}, {value}), vector(scale_t, {scale})));
   };
   // From 7, fp4 would round up to 8. fp8e4m3 still rounds 464 down, to its even 448.
   check_block(fp4, 7 - 0x1p-21, 6, 1);
@@ -171,6 +173,7 @@ TEST_CASE("gathering and scattering in every row of the draft") {
       gather(1, 2).gives_all(expected);
 
       std::vector<TensorType> types;
+      types.reserve(expected.size());
       for (const Tensor& part : expected) types.push_back(part.type());
       gather(2, 2).breaks_with("gather.index", types);
       gather(t[0] == int64 ? 0x1p32 : -1, 2).breaks_with("gather.index", types);
