@@ -12,11 +12,16 @@
 namespace assay {
 namespace {
 
-// About ten microseconds: below that, handing work over costs more than doing it.
-constexpr int64_t least_shared_cost = 100'000;
+// A few microseconds: below that, handing work over costs more than doing it.
+constexpr int64_t least_shared_cost = 30'000;
+
+// A new thread costs far more, and at first often shares its maker's processor.
+constexpr int64_t least_shares_to_start = 30;
 
 // A few ranges for each thread even out their speeds.
 constexpr int64_t ranges_per_thread = 4;
+
+thread_local bool is_worker = false;
 
 int usable_processors() {
 #ifdef __linux__
@@ -49,8 +54,11 @@ ThreadPool::~ThreadPool() {
 }
 
 bool ThreadPool::for_ranges(int64_t count, int64_t cost, Range range) {
-  const int64_t shares = std::min(count, saturating_multiply(count, cost) / least_shared_cost);
-  if (threads_ == 1 || shares < 2) return range(0, count);
+  const int64_t worth = saturating_multiply(count, cost) / least_shared_cost;
+  const int64_t shares = std::min(count, worth);
+  if (threads_ == 1 || shares < 2 || (workers_.empty() && worth < least_shares_to_start)) {
+    return range(0, count);
+  }
 
   forget_workers_after_fork();
   while (std::ssize(workers_) + 1 < std::min<int64_t>(threads_, shares)) {
@@ -81,6 +89,7 @@ void ThreadPool::forget_workers_after_fork() {
 }
 
 void ThreadPool::work(uint32_t seen) {
+  is_worker = true;
   for (;; ++seen) {
     await_change(generation_, seen);
     if (range_ == nullptr) return;
@@ -91,7 +100,16 @@ void ThreadPool::work(uint32_t seen) {
 
 void ThreadPool::take_ranges() {
   try {
-    for (int64_t first = next_.fetch_add(step_); first < count_; first = next_.fetch_add(step_)) {
+    // The caller works from the front and the others from the back, so that in the next operator
+    // a thread mostly reads what is in its own cache. The upper half of `next_` counts the latter.
+    const bool from_back = is_worker;
+    const int64_t ranges = ceil_divide(count_, step_);
+    for (;;) {
+      const int64_t ticket = next_.fetch_add(1 + (int64_t{from_back} << 32));
+      const int64_t taken = ticket & UINT32_MAX;
+      if (taken >= ranges) break;
+      const int64_t first =
+          step_ * (from_back ? ranges - 1 - (ticket >> 32) : taken - (ticket >> 32));
       if (!(*range_)(first, std::min(first + step_, count_))) succeeded_ = false;
     }
   } catch (...) {
