@@ -19,7 +19,7 @@ Json number(double value) {
 Json verdict_json(const std::string& name, const Verdict& verdict) {
   Json json{{"name", name},
             {"compliant", verdict.is_compliant()},
-            {"judged_by", verdict.is_tolerance ? "tolerance" : "specification"},
+            {"judged_by", kind_of_verdict(verdict.is_tolerance)},
             {"rule", verdict.rule},
             {"elements", verdict.elements},
             {"failing", verdict.failing}};

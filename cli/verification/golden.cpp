@@ -41,7 +41,7 @@ Json write_one(Oracle& oracle, const std::vector<Tensor>& inputs, const Path& fo
   Json outputs = Json::array();
   for (const auto& [value, expectation] : goldens) {
     Json output = to_json(graph.entry().outputs[outputs.size()], value.type());
-    output["judged_by"] = expectation.is_tolerance ? "tolerance" : "specification";
+    output["judged_by"] = kind_of_verdict(expectation.is_tolerance);
     output["rule"] = mode_of(expectation.rule);
     outputs.push_back(std::move(output));
   }
@@ -81,9 +81,9 @@ Status golden(const RunArguments& arguments) {
     return Status::Valid;
   }
   for (const Json& output : report["tests"][0]["outputs"]) {
-    fmt::print(
-        "\"{}\" is judged by {}\n", printable(output["name"].get<std::string>()),
-        basis_of_verdict(output["judged_by"] == "tolerance", output["rule"].get<std::string>()));
+    fmt::print("\"{}\" is judged by {}\n", printable(output["name"].get<std::string>()),
+               basis_of_verdict(output["judged_by"] == kind_of_verdict(true),
+                                output["rule"].get<std::string>()));
   }
   const size_t count = report["tests"].size();
   fmt::print("{} test{} in {}\n", count, count == 1 ? "" : "s", printable(folder.string()));

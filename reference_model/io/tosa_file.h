@@ -16,7 +16,6 @@ using ConstantFilter = std::function<Bytes(const Bytes&)>;
 // Verifies the file's structure; whether the graph is legal is for the runtime to say. Constants
 // stay where they are in `contents`.
 Graph parse_tosa(const Bytes& contents, const std::string& file, const ConstantFilter& filter = {});
-inline Graph read_tosa(const Path& path) { return parse_tosa(read_file(path), path); }
 
 Bytes serialise_tosa(const Graph& graph);
 

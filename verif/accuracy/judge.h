@@ -59,6 +59,11 @@ struct ElementFinding {
 Verdict judge(const Tensor& result, const Expectation& expectation,
               std::vector<ElementFinding>* each = nullptr);
 
+// As reports give it under "judged_by".
+inline const char* kind_of_verdict(bool is_tolerance) {
+  return is_tolerance ? "tolerance" : "specification";
+}
+
 // In words that follow "judged by".
 std::string basis_of_verdict(bool is_tolerance, std::string_view mode);
 

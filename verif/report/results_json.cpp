@@ -34,7 +34,7 @@ Object label_json(const OperatorLabel& label) {
 
 Object mismatch_json(const Mismatch& mismatch) {
   const Verdict& verdict = mismatch.verdict;
-  Object json{{"judged_by", verdict.is_tolerance ? "tolerance" : "specification"},
+  Object json{{"judged_by", kind_of_verdict(verdict.is_tolerance)},
               {"rule", verdict.rule},
               {"elements", verdict.elements},
               {"failing", verdict.failing}};
