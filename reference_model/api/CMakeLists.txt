@@ -18,7 +18,11 @@ foreach(target assay_library ${public_layers})
   target_compile_options(${target} PRIVATE -fno-semantic-interposition)
 endforeach()
 target_link_options(assay_library PRIVATE
-  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic-functions,-z,defs)
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic-functions)
+# Clang leaves a sanitizer's own symbols for the program to define.
+if(NOT CMAKE_CXX_FLAGS_RELEASE MATCHES -fsanitize)
+  target_link_options(assay_library PRIVATE LINKER:-z,defs)
+endif()
 set_target_properties(assay_library PROPERTIES
   OUTPUT_NAME assay
   EXPORT_NAME assay
