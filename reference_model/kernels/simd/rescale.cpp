@@ -130,7 +130,7 @@ HWY_FLATTEN bool rescale_all(const RescaleTables tables, int64_t phase, const In
   auto excess = hn::Zero(d);
   const auto rescale_steps = [&](const In* from, Out* to, int64_t size) HWY_ATTR {
     for (int64_t done = 0; done < size; done += step) {
-      std::array<Vector, together<Out>> values;
+      std::array<Vector, together<Out>> values{};
 #pragma GCC unroll 4
       for (int i = 0; i < together<Out>; ++i) {
         values[i] = scale_vector<DoubleRound, SmallShifts>(tables, phase + i * lanes,

@@ -145,6 +145,15 @@ HWY_INLINE void for_each_sum(const Action& action) {
   }
 }
 
+// On NEON, braces alone would leave the vectors unset.
+template <class Word, int Rows, int Vectors>
+HWY_INLINE Tile<Word, Rows, Vectors> zeros() {
+  Tile<Word, Rows, Vectors> tile{};
+  for_each_sum<Rows, Vectors>([&](int r, int v)
+                                  HWY_ATTR { tile[r][v] = hn::Zero(hn::ScalableTag<Word>()); });
+  return tile;
+}
+
 // Adds the products of the words in the bytes [k, last) of each row, and moves `weights` past them.
 template <class Sums, int Rows, int Vectors, class Word>
 HWY_INLINE void sum_words(const std::array<const std::byte*, Rows>& rows, const Word*& weights,
@@ -164,7 +173,7 @@ HWY_INLINE void multiply_tile(const ProductBlock& block, const ProductBlock::Row
                               int64_t first_column, const Word* weights) {
   const hn::ScalableTag<Word> d;
   std::array<const std::byte*, Rows> rows;
-  Tile<Word, Rows, Vectors> sums{};
+  auto sums = zeros<Word, Rows, Vectors>();
   for_each_sum<Rows, 1>([&](int r, int /*v*/) HWY_ATTR { rows[r] = row[r].terms; });
   if constexpr (std::is_same_v<Sums, Bytes>) {
     for_each_sum<Rows, Vectors>([&](int r, int v) HWY_ATTR {
@@ -178,7 +187,7 @@ HWY_INLINE void multiply_tile(const ProductBlock& block, const ProductBlock::Row
     const int64_t last = k + block.run_words * static_cast<int64_t>(sizeof(Word));
     if constexpr (requires { Sums::by_block; }) {
       for (; k < last; k += sizeof(Word), weights += Vectors * lanes<Word>) {
-        Tile<Word, Rows, Vectors> parts{};
+        auto parts = zeros<Word, Rows, Vectors>();
         const int64_t first = std::exchange(k, k + scale_block_size * sizeof(Word));
         sum_words<Sums, Rows, Vectors>(rows, weights, first, k, parts);
         for_each_sum<Rows, Vectors>([&](int r, int v) HWY_ATTR {
