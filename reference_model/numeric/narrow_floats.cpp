@@ -20,22 +20,27 @@ void convert_each(Isa isa, const void* from, void* to, int64_t count, Convert co
 
 // Compilers do not find these instructions by themselves. Each function returns how many it did.
 #ifdef __x86_64__
+[[gnu::target("f16c")]] __m128i with_nans_as(__m128i nan, __m128i codes) {
+  const __m128i magnitudes = _mm_and_si128(codes, _mm_set1_epi16(0x7fff));
+  return _mm_blendv_epi8(codes, nan, _mm_cmpgt_epi16(magnitudes, _mm_set1_epi16(0x7c00)));
+}
+
+// As in Fp16::load, a NaN keeps only its sign.
 [[gnu::target("f16c")]] int64_t decode_halves(const std::byte* from, float* to, int64_t count) {
   for (int64_t i = 0; i + 8 <= count; i += 8) {
     const __m128i codes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + 2 * i));
-    _mm256_storeu_ps(to + i, _mm256_cvtph_ps(codes));
+    const __m128i nan =
+        _mm_or_si128(_mm_andnot_si128(_mm_set1_epi16(0x7fff), codes), _mm_set1_epi16(0x7e00));
+    _mm256_storeu_ps(to + i, _mm256_cvtph_ps(with_nans_as(nan, codes)));
   }
   return count / 8 * 8;
 }
 
 [[gnu::target("f16c")]] int64_t encode_halves(const float* from, std::byte* to, int64_t count) {
   for (int64_t i = 0; i + 8 <= count; i += 8) {
-    const __m256 values = _mm256_loadu_ps(from + i);
-    const __m128i nan = _mm_set1_epi16(0x7e00);
-    const __m128i codes = _mm256_cvtps_ph(values, _MM_FROUND_TO_NEAREST_INT);
-    const __m128i is_nan =
-        _mm_cmpgt_epi16(_mm_and_si128(codes, _mm_set1_epi16(0x7fff)), _mm_set1_epi16(0x7c00));
-    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + 2 * i), _mm_blendv_epi8(codes, nan, is_nan));
+    const __m128i codes = _mm256_cvtps_ph(_mm256_loadu_ps(from + i), _MM_FROUND_TO_NEAREST_INT);
+    _mm_storeu_si128(reinterpret_cast<__m128i*>(to + 2 * i),
+                     with_nans_as(_mm_set1_epi16(0x7e00), codes));
   }
   return count / 8 * 8;
 }

@@ -1,5 +1,7 @@
 #include "numeric/formats.h"
 
+#include <numeric>
+
 #include "numeric/integer.h"
 #include "numeric/narrow_floats.h"
 #include "testing/support.h"
@@ -53,10 +55,15 @@ void check_every_code(int exponent_bits, int fraction_bits, int largest, bool ha
     auto* const bytes = reinterpret_cast<std::byte*>(encoded.data());
     encode(isa, T::dtype, values.data(), bytes, std::ssize(values));
     CHECK(encoded == codes);
-    std::vector<double> decoded(codes.size());
-    decode(isa, T::dtype, bytes, decoded.data(), std::ssize(codes));
-    CHECK(std::ranges::equal(decoded, codes, [](double value, Storage<T> code) {
-      return value == T::load(code) || (std::isnan(value) && std::isnan(T::load(code)));
+
+    // Precise mode shows the bits of a decoded NaN, so they too must not depend on the processor.
+    std::vector<Storage<T>> every(2 * sign);
+    std::iota(every.begin(), every.end(), 0);
+    std::vector<float> decoded(every.size());
+    decode(isa, T::dtype, reinterpret_cast<const std::byte*>(every.data()), decoded.data(),
+           2 * sign);
+    CHECK(std::ranges::equal(decoded, every, [](float value, Storage<T> code) {
+      return std::bit_cast<uint32_t>(value) == std::bit_cast<uint32_t>(T::load(code));
     }));
   }
 }
