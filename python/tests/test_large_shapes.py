@@ -110,14 +110,14 @@ def test_transpose_gather_and_scatter(seed):
 def test_resize(seed):
     random = np.random.default_rng(seed)
     dtype = [np.int8, *FLOATS][seed % 4]
-    n, d = random.integers(1, 8), random.integers(1, 5)
+    n, d = int(random.integers(1, 8)), int(random.integers(1, 5))
     x = values(random, dtype, (2, 2 * d + 1, 9 * d + 1, random.choice(SIZES[:-2])))
     (y0, y1, dy), (x0, x1, dx) = (
         (p // n, np.minimum(p // n + 1, size - 1), p % n)
         for size in x.shape[1:3]
         for p in [np.arange(0, (size - 1) * n + 1, d)]
     )
-    scale = [int(n), int(d)] * 2
+    scale = [n, d] * 2
     nearest = x[:, np.where(2 * dy >= n, y1, y0)][:, :, np.where(2 * dx >= n, x1, x0)]
     assert_same(run("RESIZE", x, scale=scale, dtype=dtype), nearest)
 
